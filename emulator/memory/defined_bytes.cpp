@@ -1,0 +1,42 @@
+#include "memory/defined_bytes.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <new>
+
+namespace cudalab {
+
+std::shared_ptr<std::byte> zeroPages(uint64_t size) {
+    constexpr uint64_t worthMapping = 256 << 10;
+    if (size < worthMapping) {
+        auto* bytes = static_cast<std::byte*>(std::calloc(size + 1, 1));
+        if (bytes == nullptr) throw std::bad_alloc();
+        return {bytes, std::free};
+    }
+    void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    madvise(pages, size, MADV_HUGEPAGE);
+    return {static_cast<std::byte*>(pages), [size](std::byte* mapped) { munmap(mapped, size); }};
+}
+
+DefinedBytes::DefinedBytes(uint64_t size) : storage_(zeroPages((size + 63) / 64 * sizeof(uint64_t))) {}
+
+void DefinedBytes::undefine(uint64_t offset, uint64_t bytes) {
+    bits::everyWord(offset, bytes, [this](uint64_t word, uint64_t mask) {
+        __atomic_fetch_and(words() + word, ~mask, __ATOMIC_RELAXED);
+        return true;
+    });
+}
+
+void DefinedBytes::copy(uint64_t offset, const DefinedBytes& source, uint64_t sourceOffset, uint64_t bytes) {
+    if (source.all(sourceOffset, bytes)) return define(offset, bytes);
+    if (source.none(sourceOffset, bytes)) return undefine(offset, bytes);
+    // Halves go in the order that keeps an overlapping source intact, as in memmove.
+    const uint64_t half = bytes / 2;
+    if (offset <= sourceOffset) copy(offset, source, sourceOffset, half);
+    copy(offset + half, source, sourceOffset + half, bytes - half);
+    if (offset > sourceOffset) copy(offset, source, sourceOffset, half);
+}
+
+}  // namespace cudalab

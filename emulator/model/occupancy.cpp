@@ -1,0 +1,39 @@
+#include "model/occupancy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/spec.hpp"
+
+namespace cudalab {
+namespace {
+
+constexpr uint32_t warpsPerMultiprocessor = spec::threadsPerMultiprocessor / spec::warpSize;
+
+uint32_t roundUp(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit * unit; }
+
+// Each of the four schedulers has a quarter of the registers, and hands them to warps in units of 256.
+uint32_t warpsThatFit(uint32_t registers) {
+    return spec::registersPerMultiprocessor / 4 / roundUp(std::max(registers, 1U) * spec::warpSize, 256) * 4;
+}
+
+}  // namespace
+
+Occupancy occupancyOf(uint32_t threadsPerBlock, uint32_t registers, uint32_t sharedBytes) {
+    const uint32_t warps = std::max(1U, roundUp(threadsPerBlock, spec::warpSize) / spec::warpSize);
+    const uint32_t shared = std::min(sharedBytes, spec::sharedPerMultiprocessor) + spec::sharedReservedPerBlock;
+    using Limit = std::pair<uint32_t, std::string_view>;
+    const std::array limits{Limit{warpsPerMultiprocessor / warps, "threads"},
+                            Limit{spec::blocksPerMultiprocessor, "blocks"},
+                            Limit{warpsThatFit(registers) / warps, "registers"},
+                            Limit{spec::sharedPerMultiprocessor / roundUp(shared, 128), "shared memory"}};
+    const auto [blocks, cause] = *std::ranges::min_element(limits, {}, &Limit::first);
+    return {blocks, static_cast<double>(blocks * warps) / warpsPerMultiprocessor, cause};
+}
+
+uint32_t maxThreadsFor(uint32_t registers) {
+    return std::min(spec::threadsPerBlock, warpsThatFit(registers) * spec::warpSize);
+}
+
+}  // namespace cudalab
