@@ -5,11 +5,20 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 option(BUILD_TESTING "Build the GoogleTest suites" ON)
-if(BUILD_TESTING)
-    enable_testing()
-    find_package(GTest REQUIRED)
-endif()
+option(CUDALAB_BUILD_LABS "Build common's tests, the labs and the solutions, if there is an nvcc" ON)
+
+include(cmake/Dependencies.cmake)
+
+# What the grader runs or links to. These land in <build>/native, and are installed to cudalab/native.
+add_custom_target(cudalab_native)
+function(cudalab_ship target)
+    set_target_properties(${target} PROPERTIES
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/native LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/native)
+    add_dependencies(cudalab_native ${target})
+    install(TARGETS ${target} RUNTIME DESTINATION cudalab/native LIBRARY DESTINATION cudalab/native NAMELINK_SKIP)
+endfunction()
 
 add_subdirectory(emulator)

@@ -1,0 +1,1 @@
+"""CUDA teaching labs with an autograder."""

@@ -1,0 +1,58 @@
+"""Keeps a checkout's native parts up to date with their sources."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from cudalab.errors import CudalabError
+from cudalab.paths import ROOT, fingerprint, locked
+
+BUILD = ROOT / "build" / "checkout"
+_STAMP = BUILD / "sources.stamp"
+
+
+def build_native() -> Path:
+    """Costs a few milliseconds when nothing has changed."""
+    sources = _sources_fingerprint()
+    if not _is_built(sources):
+        BUILD.mkdir(parents=True, exist_ok=True)
+        with locked(BUILD / "lock"):
+            if not _is_built(sources):
+                _build()
+                _STAMP.write_text(sources)
+    return BUILD / "native"
+
+
+def _is_built(sources: str) -> bool:
+    return _STAMP.exists() and _STAMP.read_text() == sources
+
+
+def _sources_fingerprint() -> str:
+    files = [ROOT / "CMakeLists.txt"]
+    for top in "cmake", "emulator", "grader/harness":
+        for folder, children, names in os.walk(ROOT / top):
+            children[:] = set(children) - {"tests", "__pycache__"}
+            files += (Path(folder, name) for name in names if name.endswith((".cpp", ".hpp", ".txt", ".cmake", ".map")))
+    return fingerprint(*sorted(files))
+
+
+def _build() -> None:
+    if not shutil.which(os.environ.get("CXX", "g++")):
+        raise CudalabError("g++ is missing. On Debian and Ubuntu: sudo apt install g++")
+    print("cudalab: building the emulator. The first time takes a few minutes.", file=sys.stderr)
+    # The virtual environment's cmake and ninja come first.
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    commands = [["cmake", "--build", str(BUILD), "--target", "cudalab_native", f"-j{len(os.sched_getaffinity(0))}"]]
+    if not (BUILD / "build.ninja").exists():
+        options = ["-DBUILD_TESTING=OFF", "-DCUDALAB_BUILD_LABS=OFF", f"-DPython_EXECUTABLE={sys.executable}"]
+        commands.insert(0, ["cmake", "-S", str(ROOT), "-B", str(BUILD), "-GNinja", "--log-level=WARNING", *options])
+    for command in commands:
+        # A terminal gets ninja's one line of progress.
+        output = sys.stderr.fileno() if sys.stderr.isatty() else subprocess.PIPE
+        done = subprocess.run(
+            command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT, text=True
+        )
+        if done.returncode:
+            raise CudalabError(f"the emulator did not build\n{(done.stdout or '')[-6000:]}")

@@ -1,0 +1,185 @@
+"""Builds a program for the emulator, or for the card that is present."""
+
+import os
+import re
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cudalab import paths
+from cudalab.process import UNLIMITED, Limits
+from cudalab.toolchain.diagnostics import CompileError
+from cudalab.toolchain.gpu import Gpu
+from cudalab.toolchain.nvcc import CUDA_MAJOR, find_nvcc
+from cudalab.toolchain.stages import Command, Stages, Tools, value_of
+
+_EMULATED_ARCHITECTURE = "80"
+_SYSTEM_FOLDERS = [Path("/usr/include"), Path("/usr/lib"), Path("/usr/local/include")]
+# Findings in host code need line tables, and a frame for each call.
+_HOST_FLAGS = "-Xcompiler=-g1,-fno-optimize-sibling-calls"
+# The back end decides these, so a flag from someone's Makefile is dropped.
+_TARGET_FLAG = re.compile(r"--?(arch|code|gencode|gpu-architecture|gpu-code|generate-code|cudart|G|device-debug)(=.*)?")
+_RDC_FLAG = re.compile(r"--?(rdc|relocatable-device-code)(=true)?")
+
+
+@dataclass(frozen=True)
+class BuildRequest:
+    sources: Sequence[Path]  # .cu files, and any others that nvcc takes
+    folder: Path  # for the executable and the compiler's scratch files
+    gpu: Gpu | None = None  # None builds for the emulator
+    flags: Sequence[str] = ()  # for nvcc, such as -I, -D and -O2
+    link_flags: Sequence[str] = ()
+    library_folders: Sequence[Path] = ()  # beside the toolkit's, the system's and common's
+    limits: Limits = UNLIMITED  # of each stage
+
+
+@dataclass
+class Build:
+    executable: Path
+    library_folders: list[Path]  # findings never point into these
+    objects: list[Path] = field(default_factory=list)
+    sources: list[Path] = field(default_factory=list)  # the user's own files, with the headers that they include
+    warnings: str = ""  # as the compiler wrote them
+    # The rest is for the emulator alone.
+    debug_twins: list[str] = field(default_factory=list)  # each .cu file's PTX under -G
+    registers: dict[str, int] = field(default_factory=dict)  # a thread's, by mangled kernel name
+
+
+def build_program(request: BuildRequest) -> Build:
+    """Raises CompileError if the sources are at fault, and CudalabError if the machine is."""
+    with Builder(request) as builder:
+        builder.compile()
+        builder.link()
+        return builder.finish()
+
+
+class Builder:
+    """The phases of a build, for callers that look at the objects before linking. Leaving it stops the compiler."""
+
+    def __init__(self, request: BuildRequest) -> None:
+        self._request = request
+        self._nvcc = request.gpu.nvcc if request.gpu else find_nvcc()
+        request.folder.mkdir(parents=True, exist_ok=True)
+        self.tools = Tools(request.folder, request.limits)
+        self._units = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+        self._side_jobs = ThreadPoolExecutor(3 * len(request.sources))
+        self._pending: list[Future[None]] = []
+        self._flags = _without_targets(request.flags)
+        # Several .cu files may call each other's device code.
+        several = sum(source.suffix == ".cu" for source in request.sources) > 1
+        self._relocatable = several or any(map(_RDC_FLAG.fullmatch, self._flags))
+        libraries = [Path(self._nvcc.root), *_SYSTEM_FOLDERS, paths.COMMON_INCLUDE, *request.library_folders]
+        self.build = Build(request.folder / "program", libraries)
+
+    def __enter__(self) -> "Builder":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.tools.stop()
+        self._units.shutdown(cancel_futures=True)
+        self._side_jobs.shutdown(cancel_futures=True)
+
+    def compile(self) -> None:
+        sources = self._request.sources
+        self.build.objects = list(self._units.map(self._compile_unit, range(len(sources)), sources))
+
+    def link(self, *flags: str) -> None:
+        if self._request.gpu:
+            runtime = [f"-Xlinker=-rpath,{self._nvcc.library_folder}"]
+        else:
+            # nvcc splits the linker's options at spaces and commas, which the checkout's path may have.
+            native = self._request.folder / "native"
+            if not native.exists():
+                native.symlink_to(paths.native())
+            # DT_RPATH outranks LD_LIBRARY_PATH, which may well name NVIDIA's libcudart.
+            runtime = [
+                "-cudadevrt=none",
+                f"-Xlinker=--disable-new-dtags,-rpath,{native},{native}/libcudart.so.{CUDA_MAJOR}",
+            ]
+        device_link = [] if self._relocatable else ["--no-device-link"]
+        inputs = [*self.build.objects, *self._request.link_flags, *flags, "-cudart=shared", *runtime]
+        self.tools.run([*self._nvcc_command(), *device_link, *inputs, "-o", self.build.executable])
+
+    def finish(self) -> Build:
+        for job in self._pending:
+            job.result()
+        return self.build
+
+    def _nvcc_command(self) -> list[str]:
+        if gpu := self._request.gpu:
+            # Machine code alone: a driver cannot load PTX that is newer than itself.
+            target = [f"-gencode=arch=compute_{gpu.architecture},code=sm_{gpu.architecture}"]
+        else:
+            virtual = f"compute_{_EMULATED_ARCHITECTURE}"
+            target = [f"-gencode=arch={virtual},code={virtual}", "--no-compress"]
+        relocatable = ["-rdc=true"] if self._relocatable and not any(map(_RDC_FLAG.fullmatch, self._flags)) else []
+        return [self._nvcc.path, *target, *relocatable, "-lineinfo", _HOST_FLAGS, *self._flags]
+
+    def _compile_unit(self, index: int, source: Path) -> Path:
+        folder = self._request.folder / f"unit{index}"
+        folder.mkdir(exist_ok=True)
+        if source.suffix in (".o", ".a", ".so"):
+            return source
+        result = folder / "unit.o"
+        command = [*self._nvcc_command(), f"-I{paths.COMMON_INCLUDE}", "-c", str(source), "-o", str(result)]
+        if source.suffix != ".cu":
+            self.build.warnings += self.tools.run(command)
+            self.build.sources.append(source.absolute())
+            return result
+
+        stages = Stages.parse(self.tools.run([*command, "--dryrun", "--keep", "--keep-dir", str(folder)]))
+        stages.share_module_id(f"unit{index}_cu")
+        device_side = self._side_jobs.submit(self._compile_device_side, stages, folder)
+        host_warnings = self._run_all(stages.host, stages)
+        self.build.sources += self._own_includes(Path(value_of("-o", stages.host[0])))
+        device_warnings = device_side.result()  # both sides parse all of the file, and mostly say the same
+        self.build.warnings += (device_warnings or host_warnings) + self._run_all([stages.join], stages)
+        return result
+
+    def _compile_device_side(self, stages: Stages, folder: Path) -> str:
+        warnings = self._run_all(stages.device, stages)
+        if not self._request.gpu:
+            self._pending += [self._side_jobs.submit(job, stages, folder) for job in (self._assemble, self._make_twin)]
+        return warnings
+
+    def _assemble(self, stages: Stages, folder: Path) -> None:
+        """Only ptxas knows a kernel's registers, and rejects one with too much shared memory."""
+        command = ["ptxas", f"-arch=sm_{_EMULATED_ARCHITECTURE}", "--verbose", value_of("-o", stages.cicc)]
+        command += ["--compile-only"] * self._relocatable + ["-o", str(folder / "unit.cubin")]
+        try:
+            listing = self._run_all([command], stages)
+        except CompileError as error:
+            raise CompileError(re.sub(r"(?m)^(ptxas info|    \d+ bytes).*\n", "", error.output)) from None
+        for kernel, count in re.findall(r"Compiling entry function '([^']+)'.*?Used (\d+) registers", listing, re.S):
+            self.build.registers[kernel] = int(count)
+
+    def _make_twin(self, stages: Stages, folder: Path) -> None:
+        ptx = folder / "twin.ptx"
+        try:
+            self._run_all([stages.debug_cicc(ptx)], stages)
+        except CompileError:
+            return  # some right programs build only when optimised, and the twin merely adds findings
+        self.build.debug_twins.append(ptx.read_text(errors="replace"))
+
+    def _run_all(self, commands: Sequence[Command], stages: Stages) -> str:
+        return "".join(self.tools.run(command, stages.environment) for command in commands)
+
+    def _own_includes(self, preprocessed: Path) -> list[Path]:
+        names = dict.fromkeys(re.findall(rb'\n# 1 "([^<\n][^\n]*)"(?: 1)?(?=\n)', preprocessed.read_bytes()))
+        libraries = tuple(os.path.join(os.path.realpath(folder), "") for folder in self.build.library_folders)
+        files = (os.path.abspath(os.fsdecode(re.sub(rb"\\(.)", rb"\1", name))) for name in names)
+        return [
+            Path(file) for file in files if not os.path.realpath(file).startswith(libraries) and os.path.isfile(file)
+        ]
+
+
+def _without_targets(flags: Sequence[str]) -> list[str]:
+    kept = []
+    words = iter(flags)
+    for word in words:
+        if not (match := _TARGET_FLAG.fullmatch(word)):
+            kept.append(word)
+        elif not match[2] and match[1] not in ("G", "device-debug"):
+            next(words, None)
+    return kept

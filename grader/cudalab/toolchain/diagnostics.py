@@ -1,0 +1,41 @@
+"""Reads what nvcc's front end, gcc, ptxas and the linker say, as data."""
+
+import os
+import re
+from dataclasses import dataclass
+
+# nvcc's front end writes "file(line): error: ...", and gcc "file:line:column: error: ...".
+_AT_LINE = re.compile(
+    r"^(?P<file>\S.*?)(?:\((?P<line>\d+)\)|:(?P<gcc_line>\d+)(?::\d+)?): (?:fatal |catastrophic )?error"
+    r"(?: #[\w-]+)?: (?P<message>.*)"
+)
+_UNDEFINED = re.compile(r"^(?:\S*ld: )?(?:(?P<file>.*?):(?P<line>\d+).*?|.*): (?P<message>undefined reference to .*)")
+_UNPLACED = re.compile(r"^.*?(?:\b(?:error|fatal)\s*:\s*|(?=multiple definition))(?P<message>.*)", re.I)
+_SUMMARY = re.compile(r"ld returned|aborted due to")
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    message: str
+    file: str = ""  # absolute, or empty if the tool gave no place
+    line: int = 0
+
+
+class CompileError(Exception):
+    """The sources do not build. `output` is the compiler's own text."""
+
+    def __init__(self, output: str) -> None:
+        super().__init__(output)
+        self.output = output
+        self.diagnostics = parse_errors(output) or [Diagnostic(output.strip()[-500:])]
+
+
+def parse_errors(output: str) -> list[Diagnostic]:
+    errors = []
+    for row in output.splitlines():
+        match = _AT_LINE.match(row) or _UNDEFINED.match(row) or (None if row[:1].isspace() else _UNPLACED.match(row))
+        if match and not _SUMMARY.search(row):
+            fields = match.groupdict()
+            line = int(fields.get("line") or fields.get("gcc_line") or 0)
+            errors.append(Diagnostic(match["message"], os.path.abspath(match["file"]) if line else "", line))
+    return list(dict.fromkeys(errors))

@@ -1,0 +1,5 @@
+"""What ./cudalab runs. As a script it puts this folder on Python's path, and leaves the caller's off it."""
+
+from cudalab.cli import main
+
+main()
