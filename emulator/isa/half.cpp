@@ -1,0 +1,71 @@
+// Arithmetic on f16 and bf16, alone or in pairs. The mode's source type says which.
+#include "isa/floats.hpp"
+#include "isa/lanewise.hpp"
+
+namespace cudalab::isa {
+namespace {
+
+// The sum or the product of two f16 values is exact in a double.
+double sum(Mode /*mode*/, float a, float b) { return double{a} + b; }
+double difference(Mode /*mode*/, float a, float b) { return double{a} - b; }
+double product(Mode /*mode*/, float a, float b) { return double{a} * b; }
+double fused(Mode mode, float a, float b, float c) { return stickySum(mode, double{a} * b, c); }
+double negation(Mode /*mode*/, float a) { return -a; }
+double magnitude(Mode /*mode*/, float a) { return std::abs(a); }
+
+template <auto Function, class... Words>
+uint32_t onHalves(Mode mode, Words... words) {
+    const Type type = mode.source();
+    const auto one = [=](uint32_t shift) {
+        return encodeHalf(type, mode, Function(mode, decodeHalf(type, mode, words >> shift)...));
+    };
+    return isPacked(type) ? one(0) | one(16) << 16 : one(0);
+}
+
+template <auto Function>
+constexpr auto unary = onHalves<Function, uint32_t>;
+template <auto Function>
+constexpr auto binary = onHalves<Function, uint32_t, uint32_t>;
+constexpr auto fuseHalves = onHalves<fused, uint32_t, uint32_t, uint32_t>;
+
+constexpr uint32_t one = Mode::from(Type::f16);
+constexpr uint32_t two = Mode::from(Type::f16x2);
+
+Form selectForm(Decoder& decoder, Type type) {
+    const Mode& mode = decoder.mode;
+    if (!isBfloat(type)) decoder.takeFlag("ftz", Mode::ftz);
+    if (decoder.is("neg")) return byLane<unary<negation>>;
+    if (decoder.is("abs")) return byLane<unary<magnitude>>;
+    if (decoder.is("min") || decoder.is("max")) {
+        if (decoder.is("max")) decoder.mode.bits |= takesMaximum;
+        decoder.takeFlag("NaN", keepsNaN);
+        return byLane<binary<extremum<float>>>;
+    }
+    const bool rounds = decoder.take("rn");
+    const bool saturates = !isBfloat(type) && decoder.takeFlag("sat", Mode::saturate);
+    if (decoder.is("fma") && rounds) {
+        if (!saturates) decoder.takeFlag("relu", Mode::relu);
+        return simdIn<fuseHalves, one, two, Mode::from(Type::bf16), Mode::from(Type::bf16x2)>(mode);
+    }
+    // Before compute capability 9.0, bf16 has only fma.
+    if (isBfloat(type)) return {};
+    if (decoder.is("add")) return simdIn<binary<sum>, one, two>(mode);
+    if (decoder.is("mul")) return simdIn<binary<product>, one, two>(mode);
+    return decoder.is("sub") ? byLane<binary<difference>> : Form{};
+}
+
+}  // namespace
+
+uint32_t addHalves(Mode mode, uint32_t a, uint32_t b) { return binary<sum>(mode, a, b); }
+
+Form selectHalf(Decoder& decoder) {
+    const Type type = decoder.takeType();
+    if (!isHalf(type)) return {};
+    decoder.cost(Unit::fp32);
+    decoder.mode.bits |= Mode::from(type);
+    const Form form = selectForm(decoder, type);
+    decoder.retype(type, type, form.inputs.size());
+    return form;
+}
+
+}  // namespace cudalab::isa
