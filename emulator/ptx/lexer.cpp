@@ -94,8 +94,7 @@ void Lexer::fail(std::string_view problem) const {
 void Lexer::failExpecting(std::string_view what) const {
     if (at(Token::Kind::end)) fail(concat("expected ", what, ", but the text ends"));
     std::string shown(token_.text.substr(0, 40));
-    std::ranges::replace_if(
-        shown, [](char c) { return c < ' ' || c > '~'; }, '?');
+    std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
     fail(concat("expected ", what, ", but found '", shown, '\''));
 }
 
