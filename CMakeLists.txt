@@ -22,3 +22,5 @@ function(cudalab_ship target)
 endfunction()
 
 add_subdirectory(emulator)
+add_subdirectory(grader/harness)
+add_subdirectory(common)

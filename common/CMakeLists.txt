@@ -1,0 +1,3 @@
+add_library(cudalab_common INTERFACE)
+target_include_directories(cudalab_common INTERFACE include)
+target_compile_features(cudalab_common INTERFACE cxx_std_17)

@@ -1,0 +1,86 @@
+"""Proves that a lab works: its skeleton fails, its solutions pass, and each known mistake is caught as stated."""
+
+import multiprocessing
+import os
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from itertools import repeat
+from pathlib import Path
+
+from cudalab import paths
+from cudalab.check import check
+from cudalab.labs import Lab
+from cudalab.record import Record
+from cudalab.regions import skeleton_of
+from cudalab.toolchain import select_gpu
+
+
+@dataclass(frozen=True)
+class Case:
+    lab: Lab
+    file: Path
+
+    @property
+    def name(self) -> str:
+        inside = self.file == self.lab.skeleton
+        return f"{self.lab.id}/{'skeleton' if inside else self.file.relative_to(self.lab.solutions)}"
+
+
+def write_skeleton(lab: Lab) -> None:
+    lab.skeleton.write_text(skeleton_of(lab.reference), encoding="utf-8")
+
+
+def cases_of(lab: Lab) -> list[Case]:
+    others = sorted(set(lab.solutions.glob("*.cu")) - {lab.reference}) + sorted(lab.solutions.glob("*/*.cu"))
+    return [Case(lab, file) for file in (lab.reference, lab.skeleton, *others)]
+
+
+def verify_all(cases: Sequence[Case], backend: str, seed: int | None) -> Iterator[tuple[Case, Record, list[str]]]:
+    """In order, each case with its record and its problems. A GPU is timed by one check at a time."""
+    paths.native()
+    workers = 1 if select_gpu(backend) else len(os.sched_getaffinity(0))
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        for case, result in zip(cases, pool.map(verify, cases, repeat(backend), repeat(seed)), strict=True):
+            yield case, *result
+
+
+def verify(case: Case, backend: str = "auto", seed: int | None = None) -> tuple[Record, list[str]]:
+    record = check(case.lab, case.file, backend=backend, seed=seed)
+    if case.file == case.lab.skeleton:
+        problems = _skeleton_problems(case.lab, record)
+    elif case.file.parent.name == "mistakes":
+        problems = _mistake_problems(case.file, record)
+    else:
+        problems = (f"{step.id} should pass" for step in record.steps if step.status != "pass")
+    return record, list(problems)
+
+
+def _skeleton_problems(lab: Lab, record: Record) -> Iterator[str]:
+    if lab.skeleton.read_text(encoding="utf-8") != skeleton_of(lab.reference):
+        yield f"it is not what the reference gives: run `cudalab author skeleton {lab.id}`"
+    if record.compile_errors:
+        yield "it should compile"
+    if record.score != 0:
+        yield "it should score 0"
+
+
+def _mistake_problems(file: Path, record: Record) -> Iterator[str]:
+    """A mistake says `// fails: STEP (CAUSE)` for each step that it fails, and perhaps `// says: TEXT`."""
+    text = file.read_text(encoding="utf-8")
+    expected = dict(re.findall(r"^// fails: ([\w-]+) \(([\w-]+)\)", text, re.M))
+    if not expected or not expected.keys() <= {step.id for step in record.steps}:
+        yield "it needs a line `// fails: STEP (CAUSE)` that names a step"
+    for step in record.steps:
+        if step.id in expected and (step.status, step.cause) != ("fail", expected[step.id]):
+            yield f"{step.id} should fail with {expected[step.id]}, but is {step.status} {step.cause}".rstrip()
+        if step.id not in expected and step.status in ("fail", "error"):
+            yield f"{step.id} should not fail"
+    for passing in re.findall(r"^// passes: (.*)", text, re.M):
+        for step in record.steps:
+            if step.id in re.split(r"[, ]+", passing) and step.status != "pass":
+                yield f"{step.id} should pass"
+    for phrase in re.findall(r"^// says: (.*)", text, re.M):
+        if not any(phrase in f"{step.message}\n{step.hint}" for step in record.steps):
+            yield f"no step says: {phrase}"

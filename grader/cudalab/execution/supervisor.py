@@ -1,0 +1,214 @@
+"""Runs a student's process, collects what it prints, and stops it when it goes past a limit.
+
+Time is CPU time, or time asleep, so a busy machine changes no verdict.
+"""
+
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from cudalab.process import Limits, spawn, stop
+
+_TICK_SECONDS = 0.05
+_KEPT_OUTPUT_BYTES = 1 << 20  # of each stream: its start and its end
+_LONGEST_MESSAGE_BYTES = 1 << 16
+_LIMITS = Limits(file_bytes=4 << 30)
+_INHERITED = ("PATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """For one call, or one run of the whole program."""
+
+    cpu_seconds: float = 3
+    device_cpu_seconds: float = 15  # the emulator's. Kernels are limited by instructions; this ends endless launching
+    idle_seconds: float = 3
+    wall_seconds: float = 300
+    output_bytes: int = 128 << 20
+    memory_bytes: int = 2 << 30
+
+
+class Ended(Exception):
+    """The process is gone. `limit` names the field of Allowance that it went past, or is empty."""
+
+    def __init__(self, status: int, limit: str, stack: list[int]) -> None:
+        self.status = status
+        self.limit = limit
+        self.stack = stack
+
+    @property
+    def is_deliberate(self) -> bool:
+        """By exit, abort or an uncaught exception."""
+        return not self.limit and (self.status >= 0 or self.status == -signal.SIGABRT)
+
+
+class Supervisor:
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        folder: Path,
+        environment: Mapping[str, str],
+        descriptors: Sequence[int],
+        device_pid: int | None,
+        stdin: IO[bytes] | int = subprocess.DEVNULL,
+    ) -> None:
+        self._socket, theirs = socket.socketpair()
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        with theirs:
+            self._process = spawn(
+                command,
+                limits=_LIMITS,
+                cwd=folder,
+                env={**inherited, **environment, "CUDALAB_HARNESS_FD": str(theirs.fileno())},
+                pass_fds=[theirs.fileno(), *descriptors],
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        assert self._process.stdout and self._process.stderr
+        self._pipes = self._process.stdout, self._process.stderr
+        self._received = {source.fileno(): bytearray() for source in (self._socket, *self._pipes)}
+        self._poll = select.poll()
+        for descriptor in self._received:
+            os.set_blocking(descriptor, False)
+            self._poll.register(descriptor, select.POLLIN)
+        self._open = set(self._received)
+        self._device_pid = device_pid
+        self._stack: list[int] = []
+        self.begin(Allowance())
+
+    def begin(self, allowance: Allowance) -> None:
+        """Starts the clocks afresh."""
+        self._allowance = allowance
+        self._started = self._last_look = time.monotonic()
+        self._cpu_before = _usage(self._process.pid).cpu_seconds
+        self._device_cpu_before = _usage(self._device_pid).cpu_seconds
+        self._idle_seconds = 0.0
+        self._output_bytes = 0
+
+    def ask(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        """Raises Ended if no reply comes."""
+        with suppress(OSError):
+            self._socket.sendall(json.dumps(request).encode() + b"\n")
+        while (reply := self._next_message()) is None:
+            self._watch(_TICK_SECONDS)
+        while self._output_bytes <= self._allowance.output_bytes and self._receive(0):
+            pass
+        return reply
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        """Raises Ended if the process ends first."""
+        while not condition():
+            self._watch(_TICK_SECONDS / 10)
+
+    def take_output(self) -> tuple[str, str]:
+        """What came on stdout and on stderr since the last time."""
+        stdout, stderr = (self._received[pipe.fileno()] for pipe in self._pipes)
+        texts = stdout.decode(errors="replace"), stderr.decode(errors="replace")
+        stdout.clear()
+        stderr.clear()
+        return texts
+
+    def close(self) -> None:
+        stop(self._process)
+        for source in (self._socket, *self._pipes):
+            source.close()
+
+    def _watch(self, seconds: float) -> None:
+        if not self._open:  # as at every exit, so there is nothing to sleep on
+            seconds = 0.001
+        self._receive(seconds)
+        if self._process.poll() is not None:
+            raise self._ended("")
+        if limit := self._exceeded():
+            self._process.send_signal(signal.SIGXCPU)  # the harness answers with where it was
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(1)
+            raise self._ended(limit)
+
+    def _ended(self, limit: str) -> Ended:
+        status = stop(self._process)
+        for _ in range(4):
+            self._receive(0)
+        while self._next_message() is not None:
+            pass
+        return Ended(status, limit, self._stack)
+
+    def _receive(self, seconds: float) -> bool:
+        ready = self._poll.poll(seconds * 1000)
+        for descriptor, _ in ready:
+            data = b""
+            with suppress(ConnectionError):
+                data = os.read(descriptor, 1 << 20)
+            if not data:
+                self._poll.unregister(descriptor)
+                self._open.remove(descriptor)
+            kept = self._received[descriptor]
+            kept += data
+            self._output_bytes += len(data)
+            if len(kept) > 2 * _KEPT_OUTPUT_BYTES:
+                del kept[_KEPT_OUTPUT_BYTES // 2 : -_KEPT_OUTPUT_BYTES // 2]
+        return bool(ready)
+
+    def _next_message(self) -> dict[str, Any] | None:
+        """The student's code can write here too, so whatever is not a message is dropped."""
+        received = self._received[self._socket.fileno()]
+        while (end := received.find(b"\n")) >= 0:
+            line = received[: min(end, _LONGEST_MESSAGE_BYTES)]
+            del received[: end + 1]
+            with suppress(ValueError, TypeError, RecursionError):
+                message = {**json.loads(line)}
+                if "stack" not in message:
+                    return message
+                self._stack = [offset for offset in map(int, message["stack"]) if offset > 0]
+        return None
+
+    def _exceeded(self) -> str:
+        now = time.monotonic()
+        if now - self._last_look < _TICK_SECONDS:
+            return ""
+        own, device = _usage(self._process.pid), _usage(self._device_pid)
+        if not own.running and not device.running:
+            # A long gap means that we were not running ourselves, and the process may have been waiting for us.
+            self._idle_seconds += min(now - self._last_look, 2 * _TICK_SECONDS)
+        self._last_look = now
+        used = {
+            "output_bytes": self._output_bytes,
+            "memory_bytes": own.memory_bytes,
+            "cpu_seconds": own.cpu_seconds - self._cpu_before,
+            "device_cpu_seconds": device.cpu_seconds - self._device_cpu_before,
+            "idle_seconds": self._idle_seconds,
+            "wall_seconds": now - self._started,
+        }
+        return next((limit for limit, amount in used.items() if amount > getattr(self._allowance, limit)), "")
+
+
+@dataclass
+class _Usage:
+    cpu_seconds: float = 0
+    memory_bytes: int = 0
+    running: bool = False
+
+
+def _usage(pid: int | None) -> _Usage:
+    def fields(folder: Path) -> list[bytes]:
+        """Those of proc_pid_stat(5), from the third on."""
+        return (folder / "stat").read_bytes().rpartition(b") ")[2].split()
+
+    usage = _Usage()
+    with suppress(OSError, IndexError):
+        folder = Path(f"/proc/{pid}")
+        whole = fields(folder)
+        usage.cpu_seconds = sum(map(int, whole[11:15])) / os.sysconf("SC_CLK_TCK")
+        usage.memory_bytes = int(whole[21]) * os.sysconf("SC_PAGESIZE")
+        usage.running = any(fields(thread)[0] in b"RD" for thread in (folder / "task").iterdir())
+    return usage

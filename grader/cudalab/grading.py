@@ -1,0 +1,151 @@
+"""One submission being graded: its builds, and the results of its steps so far."""
+
+import math
+import secrets
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cudalab.emulator.records import Finding, Location
+from cudalab.errors import CudalabError
+from cudalab.execution.submission import Submission
+from cudalab.failure import Failure, WaitsFor
+from cudalab.labs import Lab, Step
+from cudalab.record import Record, Status, StepResult
+from cudalab.regions import whole_source
+from cudalab.toolchain import CompileError, Diagnostic, Gpu, select_gpu
+
+if TYPE_CHECKING:
+    from cudalab.testing.student import Student
+
+_MOST_COMPILE_ERRORS = 3
+
+
+class Grading:
+    """Starts the compiler at once, so that it works while pytest and NumPy load."""
+
+    def __init__(self, lab: Lab, source: Path, backend: str = "auto", seed: int | None = None) -> None:
+        if not source.is_file():
+            raise CudalabError(f"there is no file {source}")
+        self.lab = lab
+        self.seed = secrets.randbelow(1_000_000) if seed is None else seed
+        self._given = source
+        self._submissions: dict[tuple[Path, bool], Submission] = {}
+        self._students: dict[Submission, Student] = {}
+        self._results: dict[str, StepResult] = {}
+        self._findings: list[Finding] = []
+        self._compile_errors: list[Diagnostic] = []
+        with ExitStack() as self._resources:
+            self._folder = Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="cudalab-")))
+            self._source = whole_source(lab, source, self._folder)
+            self.submission(None)
+            self.gpu = select_gpu(backend)
+            self.submission(self.gpu)
+            self._resources = self._resources.pop_all()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def submission(self, gpu: Gpu | None, *, reference: bool = False) -> Submission:
+        source = self.lab.reference if reference else self._source
+        key = source.resolve(), gpu is not None
+        if key not in self._submissions:
+            self._submissions[key] = Submission(self.lab, source, gpu, self._folder / f"build{len(self._submissions)}")
+            self._resources.callback(self._submissions[key].close)
+        return self._submissions[key]
+
+    def student(self, gpu: Gpu | None) -> "Student":
+        submission = self.submission(gpu)
+        if submission not in self._students:
+            self._students[submission] = self._new_student(submission)
+        return self._students[submission]
+
+    def reference(self) -> "Student":
+        return self._new_student(self.submission(self.gpu, reference=True))
+
+    def _new_student(self, submission: Submission) -> "Student":
+        from cudalab.testing.student import Student
+
+        student = Student(submission)
+        self._resources.callback(student.restart)
+        return student
+
+    def status(self, step_id: str) -> Status | None:
+        """None until one of the step's tests has run."""
+        return self._results[step_id].status if step_id in self._results else None
+
+    def all_passed(self) -> bool:
+        return all(result.status == "pass" for result in self._results.values())
+
+    def note(self, step: Step, message: str, measurement: dict[str, Any] | None = None) -> None:
+        result = self._result(step)
+        result.message, result.measurement = message, measurement or {}
+
+    def conclude(self, step: Step, error: BaseException | None) -> StepResult:
+        """Takes the end of one of the step's tests. The first that does not pass decides the step."""
+        result = self._result(step)
+        if error is None or result.status != "pass":
+            return result
+        if isinstance(error, CompileError):
+            error = self._compile_failure(error)
+        elif isinstance(error, AssertionError) and not isinstance(error, Failure):
+            error = Failure(str(error) or "wrong result")
+
+        result.score, result.message = 0, str(error)
+        if isinstance(error, Failure):
+            result.status, result.cause, result.locations = "fail", error.cause, error.locations
+            result.score = min(math.floor(step.points * error.credit), max(step.points - 1, 0))
+            quoted = [] if error.cause == "compile-error" else list(map(_quote, error.locations))
+            result.message = "\n".join(filter(None, [error.headline, *quoted, error.detail]))
+            general = [] if error.cause == "compile-error" else step.hints
+            result.hint = next(filter(None, [*step.causes.get(error.cause, []), error.hint, *general]), "")
+            self._findings += [finding for finding in error.findings if finding not in self._findings]
+        elif isinstance(error, WaitsFor):
+            result.status = "skipped"
+        else:
+            result.status, result.score = "error", None
+            if not isinstance(error, CudalabError):
+                result.message = f"the grader failed: {type(error).__name__}: {error}"
+        return result
+
+    def record(self) -> Record:
+        for step in self.lab.steps:
+            if step.id not in self._results:
+                self.conclude(step, CudalabError(f"{self.lab.tests.name} ran no test of this step"))
+        return Record(
+            self.lab.id,
+            str(self._given),
+            "gpu" if self.gpu else "emulator",
+            self.gpu.name if self.gpu else "emulator",
+            self.seed,
+            [self._results[step.id] for step in self.lab.steps],
+            self._findings,
+            self._compile_errors,
+        )
+
+    def _result(self, step: Step) -> StepResult:
+        return self._results.setdefault(step.id, StepResult(step.id, "pass", step.points, step.points))
+
+    def _compile_failure(self, error: CompileError) -> Failure:
+        # The shim follows the student's file, so its errors are echoes of theirs, if they have any.
+        shim = str(self.lab.exports)
+        self._compile_errors = [found for found in error.diagnostics if found.file != shim] or [
+            Diagnostic(f"{error.diagnostics[0].message}, after the end of the file. Is a closing brace missing?")
+        ]
+        lines, places = [], []
+        for found in self._compile_errors[:_MOST_COMPILE_ERRORS]:
+            if found.line:
+                places.append(Location(found.file, found.line))
+                lines.append(_quote(places[-1]))
+            lines.append(f"error: {found.message}")
+        if (more := len(self._compile_errors) - _MOST_COMPILE_ERRORS) > 0:
+            lines.append(f"There are {more} more, which may follow from these.")
+        return Failure("does not compile", "\n".join(lines), cause="compile-error", locations=places)
+
+
+def _quote(place: Location) -> str:
+    file = Path(place.file)
+    lines = file.read_bytes().splitlines() if file.is_file() else []
+    text = b"".join(lines[place.line - 1 : place.line]).decode("utf-8-sig", errors="replace")
+    return f"{file.name}:{place.line}    {text.strip()[:160]}".rstrip()

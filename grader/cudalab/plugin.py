@@ -1,0 +1,158 @@
+"""The pytest plugin that makes a lab's tests into steps. `cudalab check` and a plain `pytest labs/...` share it."""
+
+import zlib
+from collections.abc import Generator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+
+from cudalab.errors import CudalabError
+from cudalab.failure import WaitsFor
+from cudalab.grading import Grading
+from cudalab.labs import MANIFEST, Step, load_lab
+from cudalab.testing.speed import Speed
+from cudalab.testing.student import Student
+from cudalab.toolchain import select_gpu
+
+GRADINGS = pytest.StashKey[dict[Path, Grading]]()  # by lab folder
+
+
+@dataclass
+class Steps:
+    """Lets a test see how the earlier steps went, and say something about its own."""
+
+    grading: Grading
+    step: Step
+
+    def passed(self, step_id: str) -> bool:
+        return self.grading.status(step_id) in ("pass", None)
+
+    def note(self, message: str) -> None:
+        self.grading.note(self.step, message)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("cudalab")
+    group.addoption("--cudalab-file", type=Path, help="the file to grade, in place of the lab's own")
+    group.addoption("--cudalab-solution", action="store_true", help="grade the reference solution")
+    group.addoption("--cudalab-backend", choices=["auto", "gpu", "emulator"], default="auto")
+    group.addoption("--cudalab-seed", type=int)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.stash.setdefault(GRADINGS, {})
+    config.addinivalue_line("markers", "gpu: needs an NVIDIA GPU, and is skipped without one")
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """A test that takes `student` runs on the emulator, and again on a GPU if there is one."""
+    grading = _grading_of(metafunc.config, metafunc.definition.path)
+    if grading and "student" in metafunc.fixturenames:
+        metafunc.parametrize("student", ["emulator", "gpu"] if grading.gpu else ["emulator"], indirect=True)
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    def position(item: pytest.Item) -> tuple[str, int, bool]:
+        steps = _steps_of(item)
+        return (str(item.path), steps.grading.lab.steps.index(steps.step), _on_gpu(item)) if steps else ("", 0, False)
+
+    items.sort(key=position)
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if item.get_closest_marker("gpu") and select_gpu("auto") is None:
+        pytest.skip("needs a GPU")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    if not (steps := _steps_of(item)):
+        return (yield)
+    grading, step = steps.grading, steps.step
+    try:
+        yield
+    except Exception as error:
+        result = grading.conclude(step, error)
+        if result.status == "error":
+            raise
+        if result.status == "skipped":
+            pytest.skip(result.message)
+        raise pytest.fail.Exception(f"{result.message}\n{result.hint}", pytrace=False) from None
+    grading.conclude(step, None)
+    return None
+
+
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> None:
+    """Comes before the test's own code, and ends a test that should not run."""
+    if not (steps := _steps_of(pyfuncitem)):
+        return
+    grading, step = steps.grading, steps.step
+    if not steps.passed(step.id):
+        pytest.skip("the step is decided")
+    grading.submission(None).build  # noqa: B018 (raises CompileError, which fails every step)
+    if unmet := [need for need in step.needs if not steps.passed(need)]:
+        raise WaitsFor(*unmet)
+    # Faulty code can hang a real card, and a test may call functions that belong to other steps.
+    if _on_gpu(pyfuncitem) and not grading.all_passed():
+        pytest.skip("the GPU runs only what has passed on the emulator")
+
+
+@pytest.fixture
+def steps(request: pytest.FixtureRequest) -> Steps:
+    if found := _steps_of(request.node):
+        return found
+    raise CudalabError(f"this fixture is for tests in a folder that has a {MANIFEST}")
+
+
+@pytest.fixture
+def student(request: pytest.FixtureRequest, steps: Steps) -> Student:
+    return steps.grading.student(steps.grading.gpu if request.param == "gpu" else None)
+
+
+@pytest.fixture
+def emulated(steps: Steps) -> Student:
+    """The student on the emulator alone, for tests that read its trace or counters, or make calls fail."""
+    return steps.grading.student(None)
+
+
+@pytest.fixture
+def rng(request: pytest.FixtureRequest, steps: Steps) -> np.random.Generator:
+    """Depends on the check's seed and the test, so both back ends get the same cases."""
+    parameters = {name: value for name, value in _parameters(request.node).items() if name != "student"}
+    return np.random.default_rng([steps.grading.seed, zlib.crc32(f"{request.node.originalname}{parameters}".encode())])
+
+
+@pytest.fixture
+def speed(steps: Steps, rng: np.random.Generator) -> Speed:
+    grading = steps.grading
+    note = partial(grading.note, steps.step)
+    return Speed(grading.student(grading.gpu), grading.reference, grading.submission(grading.gpu), rng, note)
+
+
+def _grading_of(config: pytest.Config, test_file: Path) -> Grading | None:
+    folder = test_file.parent.resolve()
+    gradings = config.stash[GRADINGS]
+    if folder not in gradings and (folder / MANIFEST).is_file():
+        lab, option = load_lab(folder), config.option
+        source = lab.reference if option.cudalab_solution else option.cudalab_file or lab.skeleton
+        gradings[folder] = Grading(lab, source, option.cudalab_backend, option.cudalab_seed)
+        config.add_cleanup(gradings[folder].close)
+    return gradings.get(folder)
+
+
+def _steps_of(item: pytest.Item) -> Steps | None:
+    if not isinstance(item, pytest.Function) or not (grading := _grading_of(item.config, item.path)):
+        return None
+    return Steps(grading, grading.lab.step_of_test(item.originalname))
+
+
+def _parameters(item: pytest.Item) -> dict[str, Any]:
+    return item.callspec.params if hasattr(item, "callspec") else {}
+
+
+def _on_gpu(item: pytest.Item) -> bool:
+    return _parameters(item).get("student") == "gpu"

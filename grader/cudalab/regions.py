@@ -1,0 +1,53 @@
+"""Makes a skeleton, or a variant, from the marked regions of a reference solution.
+
+// BEGIN name: what the student is to do
+the answer
+// END name, stub: what stands in for it, if anything must
+"""
+
+import re
+from pathlib import Path
+
+from cudalab.errors import CudalabError
+from cudalab.labs import Lab
+
+_REGION = re.compile(
+    r"^(?P<indent>[ \t]*)// BEGIN (?P<name>[\w-]+)(?:: (?P<task>[^\n]*))?\n"
+    r"(?P<body>.*?)"
+    r"^[ \t]*// END (?P=name)(?:, stub: (?P<stub>[^\n]*))?\n",
+    re.M | re.S,
+)
+_MARKER = re.compile(r"^[ \t]*// (?:BEGIN|END) .*", re.M)
+_PATCH_HEADER = re.compile(r"^// patch on the reference\b", re.M | re.I)
+
+
+def skeleton_of(reference: Path) -> str:
+    def gap(region: re.Match[str]) -> str:
+        lines = [f"// TODO({region['name']}): {region['task'] or 'fill this in.'}", region["stub"]]
+        return "".join(f"{region['indent']}{line}\n" for line in lines if line)
+
+    text = _REGION.sub(gap, reference.read_text(encoding="utf-8"))
+    if stray := _MARKER.search(text):
+        raise CudalabError(f"{reference}: this marker has no partner: {stray[0].strip()}")
+    return text
+
+
+def whole_source(lab: Lab, file: Path, folder: Path) -> Path:
+    """The file itself or, for a patch among the lab's solutions, the patched reference, written into `folder`."""
+    if not file.resolve().is_relative_to(lab.solutions):
+        return file
+    patch = file.read_text(encoding="utf-8")
+    if not _PATCH_HEADER.search(patch):
+        return file
+    reference = lab.reference.read_text(encoding="utf-8")
+    bodies = {region["name"]: region["body"] for region in _REGION.finditer(patch)}
+    rest = _REGION.sub("", patch)
+    if _MARKER.search(rest) or not bodies.keys() <= {region["name"] for region in _REGION.finditer(reference)}:
+        raise CudalabError(f"{file}: each region must be closed, and be one of the reference's")
+
+    text = _REGION.sub(lambda region: bodies.get(region["name"], region["body"]), reference)
+    # What the patch has outside its regions, such as a helper, goes after the reference's includes.
+    end = max((include.end() for include in re.finditer(r"^#include.*\n", text, re.M)), default=0)
+    patched = folder / file.name
+    patched.write_text(f"{text[:end]}\n{rest}{text[end:]}", encoding="utf-8")
+    return patched

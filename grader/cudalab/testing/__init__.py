@@ -1,0 +1,9 @@
+"""What a lab's tests use. docs/writing-a-lab.md is the guide."""
+
+from cudalab.failure import Failure, WaitsFor
+from cudalab.testing.arguments import In, InOut, Out
+from cudalab.testing.compare import expect_array
+from cudalab.testing.outcome import Call, Run
+from cudalab.testing.speed import Workload
+
+__all__ = ["Call", "Failure", "In", "InOut", "Out", "Run", "WaitsFor", "Workload", "expect_array"]

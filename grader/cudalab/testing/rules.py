@@ -1,0 +1,66 @@
+"""What a graded call may do, and the judging of what the emulator saw it do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cudalab.emulator import Device, Report
+from cudalab.execution.session import Devices
+from cudalab.execution.supervisor import Allowance
+from cudalab.failure import Failure
+
+# Enough for a flag, a count or a few constants, and far too little for an answer.
+_INCIDENTAL_BYTES = 256
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Set with `student.using(...)`. All but `allowance` and `may_give_up` need the emulator."""
+
+    transfers: bool = False  # may the call move data between host and device? A whole program always may
+    libraries: bool = False  # may it launch Thrust's or CUB's kernels?
+    leaks: bool = True  # may it leave memory allocated?
+    may_give_up: bool = False  # may it throw or exit, as it should when a CUDA call fails?
+    fail: Mapping[str, Any] | None = None  # the arguments of Device.fail, which makes one CUDA call fail
+    devices: Devices = ({},)  # the properties of each device that the program is shown
+    dry_seconds: float | None = None  # if set, launches run nothing, and each takes this long by CUDA's events
+    block_instructions: int = 60_000_000  # warp instructions, past which a kernel is a timeout
+    total_instructions: int = 400_000_000
+    allowance: Allowance = field(default_factory=Allowance)
+
+    def apply(self, device: Device) -> None:
+        device.limit(block=self.block_instructions, total=self.total_instructions)
+        device.dry_launches(self.dry_seconds)
+        if self.fail is not None:
+            device.fail(**self.fail)
+
+
+def library_use(report: Report, rules: Rules, case: str) -> Failure | None:
+    if rules.libraries or not any(kernel.from_library for kernel in report.kernels):
+        return None
+    detail = "It launched a library's kernel. In this lab, the kernel has to be your own."
+    return Failure(f"a library did the work{case}", detail, cause="library")
+
+
+def host_work(report: Report, rules: Rules, case: str, named: set[str]) -> Failure | None:
+    """Catches an answer that the host computed. `named` are the call's own arrays."""
+    if rules.transfers:
+        return None
+    copies = [call.details for call in report.calls if call.action == "copy" and not call.error]
+    # Managed and pinned memory of the program's own is a road to the host too.
+    downloaded = sum(copy["bytes"] for copy in copies if copy["direction"] == "DtoH" or copy.get("host_visible"))
+    downloaded += sum(launch.host_visible_bytes for launch in report.launches)
+    uploads = [copy for copy in copies if copy["direction"] == "HtoD"]
+    answers = [copy["to"] for copy in uploads if copy["to"] in named]
+    if downloaded > _INCIDENTAL_BYTES:
+        detail = f"It moved {downloaded} bytes from the device to the host."
+    elif answers:
+        detail = f"It copied from the host into {answers[0]}."
+    elif (uploaded := sum(copy["bytes"] for copy in uploads)) > _INCIDENTAL_BYTES:
+        detail = f"It copied {uploaded} bytes from the host to the device."
+    elif report.call_count > len(report.calls) and copies:
+        detail = f"It made {report.call_count} CUDA calls, with copies among them."
+    else:
+        return None
+    detail += " The data is on the device already, and the device must do the work."
+    return Failure(f"the host did the work{case}", detail, cause="host-work")

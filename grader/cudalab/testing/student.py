@@ -1,0 +1,238 @@
+"""The fixture through which tests call a student's functions and kernels, and run their program."""
+
+import copy
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from cudalab.emulator import Buffer, DeviceError
+from cudalab.errors import CudalabError
+from cudalab.execution.session import Devices, Refused, Session
+from cudalab.execution.submission import Submission
+from cudalab.execution.supervisor import Allowance, Ended
+from cudalab.failure import Failure
+from cudalab.testing.arguments import Array, In, Staged, decode, describe
+from cudalab.testing.compare import first_change
+from cudalab.testing.outcome import Call, Run
+from cudalab.testing.program import Running
+from cudalab.testing.rules import Rules, host_work, library_use
+
+Extent = int | Sequence[int]
+
+
+@dataclass
+class _Current:
+    """Calls share a process until one goes wrong, so that no fault reaches another call."""
+
+    session: Session | None = None
+    devices: Devices = ({},)
+
+
+class Student:
+    """A function's arguments are keywords, in the order of its parameters. Messages use their names."""
+
+    def __init__(self, submission: Submission) -> None:
+        self._submission = submission
+        self._current = _Current()
+        self._rules = Rules()
+        self._case: str | None = None
+        self._raises = True
+
+    @property
+    def on_gpu(self) -> bool:
+        return self._submission.gpu is not None
+
+    def using(self, *, case: str | None = None, **changes: Any) -> "Student":
+        """The same student under other Rules or another Allowance. `case` replaces the scalars in messages."""
+        limits = {limit.name: changes.pop(limit.name) for limit in fields(Allowance) if limit.name in changes}
+        other = copy.copy(self)
+        other._rules = replace(self._rules, allowance=replace(self._rules.allowance, **limits), **changes)
+        other._case = self._case if case is None else case
+        return other
+
+    @property
+    def tolerant(self) -> "Student":
+        """The same student, but a failure is left in the result's `failure`, and not raised."""
+        other = copy.copy(self)
+        other._raises = False
+        return other
+
+    def call(self, function: str, /, **arguments: Any) -> Call:
+        return self._call(function, arguments, {}, describe(arguments))
+
+    def launch(self, kernel: str, grid: Extent, block: Extent, shared_bytes: int = 0, /, **arguments: Any) -> Call:
+        shape = {"grid": _dim3(grid), "block": _dim3(block), "shared_bytes": shared_bytes}
+        chevrons = (
+            ", ".join(str(np.asarray(extent).tolist()) for extent in (grid, block)).replace("[", "{").replace("]", "}")
+        )
+        return self._call(
+            kernel, arguments, shape, " and ".join(filter(None, [describe(arguments), f"<<<{chevrons}>>>"]))
+        )
+
+    def read(self, address: int, shape: int | tuple[int, ...], dtype: DTypeLike) -> Array:
+        """Device memory that the student allocated in an earlier call."""
+        buffer = Buffer("", int(address), int(np.prod(shape)) * np.dtype(dtype).itemsize)
+        try:
+            return self.session().memory("device").read(buffer).view(dtype).reshape(shape)
+        except (DeviceError, Refused, Ended):
+            raise Failure("bad pointer", f"It does not point to {buffer.size} bytes of device memory.") from None
+
+    def run(self, *arguments: object, files: Mapping[str, str | bytes] | None = None, stdin: bytes = b"") -> Run:
+        """Runs the whole program in a new folder that holds `files`."""
+        with self.start(*arguments, files=files, stdin=stdin) as running:
+            return running.finish()
+
+    @contextmanager
+    def start(
+        self, *arguments: object, files: Mapping[str, str | bytes] | None = None, stdin: bytes = b""
+    ) -> Iterator[Running]:
+        """As `run`, for a test that deals with the program while it runs."""
+        words = list(map(str, arguments))
+        running = Running(self._submission, self._rules, words, files or {}, stdin, self._case, self._raises)
+        try:
+            yield running
+        finally:
+            running.close()
+
+    def session(self) -> Session:
+        if self._current.devices != self._rules.devices:
+            self.restart()
+        if self._current.session is None:
+            self._current.session = Session(self._submission, self._rules.devices)
+            self._current.devices = self._rules.devices
+        return self._current.session
+
+    def restart(self) -> None:
+        """The next call gets a new process."""
+        if self._current.session:
+            self._current.session.close()
+        self._current.session = None
+
+    def _call(self, function: str, arguments: Mapping[str, Any], shape: Mapping[str, Any], case: str) -> Call:
+        call = Call(case if self._case is None else self._case, function=function, arguments=arguments)
+        with self.attending(call) as session:
+            staged = Staged(session, arguments)
+            self.invoke(call, staged, **shape)
+            self.collect(call, staged)
+            if not call.failure and not call.gave_up:
+                staged.free()
+        return call
+
+    @contextmanager
+    def attending(self, call: Call) -> Iterator[Session]:
+        """Turns whatever befalls the process into the call's failure."""
+        session = self.session()
+        session.begin(self._rules.allowance)
+        try:
+            yield session
+        except Ended as ended:
+            self._after_end(call, session, ended)
+        except Refused as refusal:
+            if re.match("cudaErrorMemoryAllocation|exports.cu has no", str(refusal)):
+                raise CudalabError(f"the harness failed: {refusal}") from None
+            call.failure = call.wrong(f"{call.function} left the GPU unusable", f"{refusal}"[:200], cause="cuda-error")
+        except BaseException:
+            self.restart()
+            raise
+        if call.failure or call.gave_up or (call.report and call.report.sticky_error):
+            self.restart()
+        if call.failure and self._raises:
+            raise call.failure
+
+    def invoke(self, call: Call, staged: Staged, **request: Any) -> None:
+        session = self.session()
+        call.addresses = {name: buffer.address for name, buffer in staged.buffers.items()}
+        if session.device:
+            self._rules.apply(session.device)
+        reply = session.ask("call", name=call.function, arguments=staged.encoded(), **request)
+        call.value = decode(reply.get("value"))
+        call.gave_up = "threw" in reply
+        with suppress(TypeError, ValueError):
+            call.milliseconds = float(reply.get("milliseconds", 0))
+
+        cuda_error = ""
+        if session.device:
+            self._take_report(call, session)
+            if call.launches and not call.failure:  # this prints the kernels' output, and is no part of the call
+                session.ask("synchronize")
+                session.device.report()
+        else:
+            cuda_error = str(session.ask("synchronize").get("cuda_error", ""))[:100]
+        call.stdout, call.stderr = session.process.take_output()
+
+        if reply.get("missing"):
+            call.failure = self._missing(call)
+        elif call.failure:
+            return
+        elif call.gave_up:
+            call.stderr += str(reply["threw"])
+            if not self._rules.may_give_up:
+                call.failure = call.wrong(f"{call.function} threw an exception", str(reply["threw"]), cause="exception")
+        elif cuda_error:
+            call.failure = call.wrong(
+                f"{call.function} failed on the GPU", f"CUDA says {cuda_error}.", cause="cuda-error"
+            )
+        elif call.report:
+            call.failure = library_use(call.report, self._rules, call.with_case) or host_work(
+                call.report, self._rules, call.with_case, set(staged.buffers)
+            )
+
+    def collect(self, call: Call, staged: Staged) -> None:
+        """Reads the arrays back, and checks those that should not have changed."""
+        if self.on_gpu and (call.failure or call.gave_up):
+            return
+        try:
+            call.arrays = staged.read()
+        except DeviceError:
+            if not any(api.name == "cudaDeviceReset" for api in call.api_calls()):
+                raise
+            detail = "That destroys every array on the device, the caller's too."
+            call.failure = call.failure or call.wrong(f"{call.function} reset the device", detail, cause="device-reset")
+        for name in staged.overrun():
+            detail = f"It wrote past the end of {name}."
+            call.failure = call.failure or call.wrong("out-of-bounds", detail, cause="out-of-bounds")
+        for name, argument in staged.arguments.items():
+            if (
+                not call.failure
+                and isinstance(argument, In)
+                and (at := first_change(name, argument.values, call[name]))
+            ):
+                detail = f"{at} is not what it was. {name} is an input, which the caller may still need."
+                call.failure = call.wrong(f"{call.function} changed {name}", detail, cause="input-changed")
+
+    def _take_report(self, call: Call, session: Session) -> None:
+        assert session.device
+        report = session.device.report(leaks=not self._rules.leaks and not call.gave_up, gave_up=call.gave_up)
+        call.take_report(session, report)
+        if not call.failure and self._rules.fail is None:
+            for launch in report.launches:
+                if launch.fault:
+                    detail = f"{launch.kernel} ended early: {launch.fault}."
+                    call.failure = call.wrong("the kernel failed", detail, cause="kernel-fault")
+                    break
+
+    def _after_end(self, call: Call, session: Session, ended: Ended) -> None:
+        call.stdout, call.stderr = session.process.take_output()
+        call.gave_up = True
+        call.exit_status = ended.status
+        if session.device:
+            if ended.limit:
+                session.device.cancel()
+            self._take_report(call, session)
+        if not call.failure and not (self._rules.may_give_up and ended.is_deliberate):
+            call.failure = call.failure_of_end(session, ended, call.function, self._rules.allowance)
+
+    def _missing(self, call: Call) -> Failure:
+        signature = f"{call.function}({', '.join(call.arguments)})"
+        detail = f"{self._submission.source.name} defines nothing that can be called as {signature}."
+        hint = "Keep the name and the parameters that the skeleton gave it."
+        return Failure(f"{call.function} is missing", detail, cause="missing-function", hint=hint)
+
+
+def _dim3(extent: Extent) -> list[int]:
+    return [*map(int, np.atleast_1d(extent)), 1, 1][:3]

@@ -1,0 +1,9 @@
+#include <cudalab/exports.cuh>
+
+#include CUDALAB_SUBMISSION
+
+CUDALAB_KERNEL(vecAdd, unsigned*, unsigned*, unsigned*, int);
+CUDALAB_FUNCTION(launchVecAdd, unsigned*, unsigned*, unsigned*, int);
+CUDALAB_FUNCTION(timeVecAdd, unsigned*, unsigned*, unsigned*, int);
+CUDALAB_FUNCTION(validate, unsigned*, unsigned*, unsigned*, int);
+CUDALAB_FUNCTION(report, bool, float, float);

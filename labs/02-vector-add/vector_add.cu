@@ -1,0 +1,81 @@
+// Adds two arrays of random numbers on the GPU, times the kernel, and checks the result on the host.
+//
+// usage: vector_add [length]
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <cudalab/buffers.cuh>
+#include <cudalab/check.cuh>
+#include <cudalab/timers.cuh>
+#include <vector>
+
+// Sets c[i] = a[i] + b[i] for every i below n. It must be right for any 1-D launch with at least n threads.
+__global__ void vecAdd(const unsigned* a, const unsigned* b, unsigned* c, int n) {
+    // TODO(kernel): find this thread's element, and add it if there is one.
+}
+
+// Starts vecAdd on the whole of the arrays, which are in device memory.
+void launchVecAdd(const unsigned* a, const unsigned* b, unsigned* c, int n) {
+    // TODO(launch): choose a block size, work out how many blocks cover n, launch, and check the launch.
+}
+
+// Calls launchVecAdd once, and returns how long the device took, in milliseconds.
+float timeVecAdd(const unsigned* a, const unsigned* b, unsigned* c, int n) {
+    // TODO(timing): record a CUDA event on each side of launchVecAdd, wait, and return the time between them.
+    return 0;
+}
+
+// Says whether c is the sum of a and b. These arrays are in host memory.
+bool validate(const unsigned* a, const unsigned* b, const unsigned* c, int n) {
+    // TODO(validation): compare every element with the host's own sum.
+    return false;
+}
+
+// Prints the two times, then "Results are VALID" or "Results are INVALID". Returns the program's exit status.
+int report(bool valid, float kernelMs, float hostMs) {
+    // TODO(report): print the times and the verdict, and return 0 only if the result is valid.
+    return EXIT_FAILURE;
+}
+
+// The rest of the program is given.
+
+std::vector<unsigned> randomArray(int n) {
+    std::vector<unsigned> values(n);
+    for (unsigned& value : values) value = static_cast<unsigned>(mrand48());
+    return values;
+}
+
+int addAndCheck(int n) {
+    const std::vector<unsigned> a = randomArray(n);
+    const std::vector<unsigned> b = randomArray(n);
+    const cudalab::DeviceBuffer<unsigned> deviceA(a);
+    const cudalab::DeviceBuffer<unsigned> deviceB(b);
+    cudalab::DeviceBuffer<unsigned> deviceC(n);
+
+    // A kernel's first launch also loads its code, which would spoil the timing.
+    launchVecAdd(deviceA.data(), deviceB.data(), deviceC.data(), 1);
+    const float kernelMs = timeVecAdd(deviceA.data(), deviceB.data(), deviceC.data(), n);
+    const std::vector<unsigned> c = deviceC.toVector();
+
+    const cudalab::HostTimer hostTimer;
+    const bool valid = validate(a.data(), b.data(), c.data(), n);
+    return report(valid, kernelMs, hostTimer.stop());
+}
+
+int main(int argc, char** argv) {
+    char* rest = nullptr;
+    const long long n = argc > 1 ? std::strtoll(argv[1], &rest, 10) : 1'000'000;
+    if (argc > 2 || (rest != nullptr && *rest != '\0') || n < 1 || n > INT_MAX) {
+        std::fprintf(stderr, "usage: vector_add [length], where length is a whole number from 1 to %d\n", INT_MAX);
+        return 2;
+    }
+    try {
+        srand48(std::time(nullptr));
+        std::printf("Adding %lld elements\n", n);
+        return addAndCheck(static_cast<int>(n));
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return EXIT_FAILURE;
+    }
+}
