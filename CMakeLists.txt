@@ -8,7 +8,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 option(BUILD_TESTING "Build the GoogleTest suites" ON)
-option(CUDALAB_BUILD_LABS "Build common's tests, the labs and the solutions, if there is an nvcc" ON)
+option(CUDALAB_BUILD_LABS "Build the labs and the solutions, if there is an nvcc" ON)
 
 include(cmake/Dependencies.cmake)
 
@@ -24,3 +24,11 @@ endfunction()
 add_subdirectory(emulator)
 add_subdirectory(grader/harness)
 add_subdirectory(common)
+if(CUDALAB_BUILD_LABS)
+    include(cmake/Labs.cmake)
+endif()
+
+# The package carries the course in the checkout's own layout.
+install(DIRECTORY labs solutions DESTINATION cudalab/course PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY common/include DESTINATION cudalab/course/common)
+install(DIRECTORY grader/harness/include DESTINATION cudalab/course/grader/harness)

@@ -11,15 +11,22 @@ target_include_directories(nlohmann_json::nlohmann_json INTERFACE ${CUDALAB_JSON
 
 if(BUILD_TESTING)
     enable_testing()
-    set(CUDALAB_GTEST_SOURCE "" CACHE PATH "A folder with GoogleTest's src/ and include/, in place of the system's")
-    if(CUDALAB_GTEST_SOURCE)
-        add_library(gtest_main STATIC
-            ${CUDALAB_GTEST_SOURCE}/src/gtest-all.cc ${CUDALAB_GTEST_SOURCE}/src/gtest_main.cc)
-        target_include_directories(gtest_main SYSTEM
-            PUBLIC ${CUDALAB_GTEST_SOURCE}/include PRIVATE ${CUDALAB_GTEST_SOURCE})
-        target_compile_options(gtest_main PRIVATE -O0)
+    find_package(GTest QUIET)
+    if(NOT GTest_FOUND)
+        # GoogleTest's authors publish no wheel. This one, from ROS, holds their sources as they are.
+        set(folder ${PROJECT_BINARY_DIR}/googletest)
+        set(source ${folder}/src/gtest_vendor)
+        if(NOT EXISTS ${source})
+            execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${Python_EXECUTABLE} -m pip install --quiet --no-deps
+                --only-binary=:all: --python-version=3.11 --platform=manylinux_2_28_x86_64 --target=${folder}
+                ros-gtest-vendor==1.15.1)
+        endif()
+        add_library(gtest STATIC ${source}/src/gtest-all.cc)
+        target_include_directories(gtest SYSTEM PUBLIC ${source}/include PRIVATE ${source})
+        target_compile_options(gtest PRIVATE -O0)
+        add_library(gtest_main STATIC ${source}/src/gtest_main.cc)
+        target_link_libraries(gtest_main PUBLIC gtest)
+        add_library(GTest::gtest ALIAS gtest)
         add_library(GTest::gtest_main ALIAS gtest_main)
-    else()
-        find_package(GTest REQUIRED)
     endif()
 endif()

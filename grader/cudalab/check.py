@@ -17,10 +17,9 @@ if TYPE_CHECKING:
 _PYTEST_OPTIONS = [
     *("-c", os.devnull, "--noconftest", "--disable-plugin-autoload"),
     *("--import-mode=importlib", "--assert=plain", "--capture=no"),
-    *(
-        f"-pno:{plugin}"
-        for plugin in ["cacheprovider", "doctest", "faulthandler", "junitxml", "legacypath", "logging", "pastebin", "stepwise", "terminal", "threadexception", "unittest", "unraisableexception"]
-    ),
+    *(f"-pno:{plugin}" for plugin in ("cacheprovider", "doctest", "faulthandler", "junitxml", "legacypath")),
+    *(f"-pno:{plugin}" for plugin in ("logging", "pastebin", "stepwise", "terminal", "unittest")),
+    *(f"-pno:{plugin}" for plugin in ("threadexception", "unraisableexception")),
 ]
 
 

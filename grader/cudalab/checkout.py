@@ -20,9 +20,21 @@ def build_native() -> Path:
         BUILD.mkdir(parents=True, exist_ok=True)
         with locked(BUILD / "lock"):
             if not _is_built(sources):
-                _build()
+                print("cudalab: building the emulator. The first time takes a few minutes.", file=sys.stderr)
+                first_time = not (BUILD / "build.ninja").exists()
+                _build("cudalab_native", ["-DBUILD_TESTING=OFF", "-DCUDALAB_BUILD_LABS=OFF"] if first_time else [])
                 _STAMP.write_text(sources)
     return BUILD / "native"
+
+
+def build_everything() -> None:
+    """Adds the tests and the labs, in the same folder, so that nothing is compiled twice."""
+    from cudalab.toolchain import find_nvcc
+
+    build_native()
+    print("cudalab: building the tests and the labs", file=sys.stderr)
+    with locked(BUILD / "lock"):
+        _build("all", ["-DBUILD_TESTING=ON", "-DCUDALAB_BUILD_LABS=ON", f"-DCMAKE_CUDA_COMPILER={find_nvcc().path}"])
 
 
 def _is_built(sources: str) -> bool:
@@ -38,15 +50,15 @@ def _sources_fingerprint() -> str:
     return fingerprint(*sorted(files))
 
 
-def _build() -> None:
+def _build(target: str, options: list[str]) -> None:
+    """Configures first if there are options."""
     if not shutil.which(os.environ.get("CXX", "g++")):
         raise CudalabError("g++ is missing. On Debian and Ubuntu: sudo apt install g++")
-    print("cudalab: building the emulator. The first time takes a few minutes.", file=sys.stderr)
     # The virtual environment's cmake and ninja come first.
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    commands = [["cmake", "--build", str(BUILD), "--target", "cudalab_native", f"-j{len(os.sched_getaffinity(0))}"]]
-    if not (BUILD / "build.ninja").exists():
-        options = ["-DBUILD_TESTING=OFF", "-DCUDALAB_BUILD_LABS=OFF", f"-DPython_EXECUTABLE={sys.executable}"]
+    commands = [["cmake", "--build", str(BUILD), "--target", target, f"-j{len(os.sched_getaffinity(0))}"]]
+    if options:
+        options = [*options, f"-DPython_EXECUTABLE={sys.executable}"]
         commands.insert(0, ["cmake", "-S", str(ROOT), "-B", str(BUILD), "-GNinja", "--log-level=WARNING", *options])
     for command in commands:
         # A terminal gets ninja's one line of progress.
@@ -55,4 +67,11 @@ def _build() -> None:
             command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT, text=True
         )
         if done.returncode:
-            raise CudalabError(f"the emulator did not build\n{(done.stdout or '')[-6000:]}")
+            raise CudalabError(f"the build failed\n{(done.stdout or '')[-6000:]}")
+
+
+if __name__ == "__main__":
+    try:
+        build_everything()
+    except CudalabError as error:
+        sys.exit(f"cudalab: {error}")

@@ -124,5 +124,5 @@ def _encode(value: Any) -> Any:
     if isinstance(value, float | np.floating):
         return {"real": struct.unpack("Q", struct.pack("d", value))[0]}
     if isinstance(value, bytes | np.void):
-        return list(bytes(value))
+        return list(value if isinstance(value, bytes) else value.tobytes())
     return int(value or 0)

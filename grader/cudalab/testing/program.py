@@ -56,7 +56,7 @@ class Running:
         return bool(condition())
 
     def finish(self) -> Run:
-        """Waits for the end. Any exit status is for the test to judge, but a crash, a hang or a finding is a failure."""
+        """Waits for the end. A crash, a hang or a finding is a failure, and the exit status is the test's to judge."""
         self.wait_until(lambda: False)
         assert self._ended
         run, ended, session, rules = self._run, self._ended, self._session, self._rules

@@ -1,0 +1,31 @@
+# Each lab's skeleton and whole-program solutions, as programs for a real GPU: <build>/labs/<lab>/<program>.
+include(CheckLanguage)
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
+    message(STATUS "No nvcc was found, so the labs are left out. `cudalab run LAB` builds them without one.")
+    return()
+endif()
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75)  # its PTX runs on every later card
+endif()
+enable_language(CUDA)
+
+function(cudalab_lab_program lab name source)
+    add_executable(${lab}-${name} ${source})
+    target_link_libraries(${lab}-${name} PRIVATE cudalab_common)
+    set_target_properties(${lab}-${name} PROPERTIES
+        CUDA_STANDARD 17 OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/labs/${lab})
+endfunction()
+
+file(GLOB manifests CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/labs/*/lab.toml)
+foreach(manifest ${manifests})
+    cmake_path(GET manifest PARENT_PATH folder)
+    cmake_path(GET folder FILENAME lab)
+    file(STRINGS ${manifest} file REGEX "^file = ")
+    string(REGEX REPLACE "^file = \"(.*)\".*" "\\1" file "${file}")
+    cudalab_lab_program(${lab} skeleton ${folder}/${file})
+    cudalab_lab_program(${lab} reference ${PROJECT_SOURCE_DIR}/solutions/${lab}/${file})
+    if(EXISTS ${PROJECT_SOURCE_DIR}/solutions/${lab}/tuned.cu)
+        cudalab_lab_program(${lab} tuned ${PROJECT_SOURCE_DIR}/solutions/${lab}/tuned.cu)
+    endif()
+endforeach()
