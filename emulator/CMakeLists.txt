@@ -31,3 +31,18 @@ endfunction()
 cudalab_emulator_library(cudalab_core FOLDERS base ptx memory model)
 cudalab_emulator_test(ptx_test ptx cudalab_core)
 cudalab_emulator_test(memory_test memory cudalab_core)
+
+# The code that works on rows is built once for each SIMD width. The device process picks one when it starts.
+set(CUDALAB_ENGINE_VARIANTS base)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND CUDALAB_ENGINE_VARIANTS avx2)
+    set(flags_avx2 -march=x86-64-v3)
+endif()
+file(GLOB compiler_sources CONFIGURE_DEPENDS compiler/*.cpp)
+add_library(cudalab_compiler OBJECT ${compiler_sources})
+target_link_libraries(cudalab_compiler PUBLIC cudalab_core)
+target_compile_options(cudalab_compiler PRIVATE -O1)
+foreach(variant IN LISTS CUDALAB_ENGINE_VARIANTS)
+    cudalab_emulator_library(cudalab_engine_${variant}
+        FOLDERS isa checks engine NEEDS cudalab_compiler cudalab_core FLAGS ${flags_${variant}})
+endforeach()

@@ -6,10 +6,11 @@
 namespace cudalab {
 
 std::string_view nameOf(FindingKind kind) {
-    static constexpr std::array names{
-        "out-of-bounds",      "misaligned",     "uninitialized-read", "shared-race",         "global-race",
-        "barrier-divergence", "warp-mask",      "invalid-launch",     "wrong-address-space", "missing-sync",
-        "bad-copy",           "use-after-free", "bad-free",           "leak",                "timeout"};
+    static constexpr std::array names{"out-of-bounds", "misaligned",     "uninitialized-read",
+                                      "shared-race",   "global-race",    "barrier-divergence",
+                                      "warp-mask",     "invalid-launch", "wrong-address-space",
+                                      "missing-sync",  "bad-copy",       "use-after-free",
+                                      "bad-free",      "leak",           "timeout"};
     return names.at(static_cast<size_t>(kind));
 }
 

@@ -44,7 +44,7 @@ struct Finding {
     FindingKind kind{};
     std::string message;
     std::string hint;
-    std::vector<Location> locations;                                   // the faulty line first
+    std::vector<Location> locations;                                    // the faulty line first
     std::map<std::string, std::variant<int64_t, std::string>> details;  // kernel, thread, block, array, index
     uint64_t count = 1;
 };

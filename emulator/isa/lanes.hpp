@@ -53,10 +53,13 @@ inline LaneMask maskOf(const Row& predicate) {
     LaneMask mask = 0;
 #if defined(__AVX2__)
     for (uint32_t lane = 0; lane < laneCount; lane += 8)
-        mask |= static_cast<LaneMask>(_mm256_movemask_ps(_mm256_load_ps(reinterpret_cast<const float*>(&predicate[lane])))) << lane;
+        mask |=
+            static_cast<LaneMask>(_mm256_movemask_ps(_mm256_load_ps(reinterpret_cast<const float*>(&predicate[lane]))))
+            << lane;
 #elif defined(__SSE2__)
     for (uint32_t lane = 0; lane < laneCount; lane += 4)
-        mask |= static_cast<LaneMask>(_mm_movemask_ps(_mm_load_ps(reinterpret_cast<const float*>(&predicate[lane])))) << lane;
+        mask |= static_cast<LaneMask>(_mm_movemask_ps(_mm_load_ps(reinterpret_cast<const float*>(&predicate[lane]))))
+                << lane;
 #else
     for (uint32_t lane = 0; lane < laneCount; ++lane) mask |= (predicate[lane] >> 31) << lane;
 #endif

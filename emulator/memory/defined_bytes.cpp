@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <new>
 
@@ -20,9 +22,33 @@ std::shared_ptr<std::byte> zeroPages(uint64_t size) {
     return {static_cast<std::byte*>(pages), [size](std::byte* mapped) { munmap(mapped, size); }};
 }
 
-DefinedBytes::DefinedBytes(uint64_t size) : storage_(zeroPages((size + 63) / 64 * sizeof(uint64_t))) {}
+DefinedBytes::DefinedBytes(uint64_t size) : storage_(zeroPages((size + 63) / 64 * sizeof(uint64_t))), size_(size) {}
+
+void DefinedBytes::defineConcurrently(uint64_t offset, uint64_t bytes) {
+    bits::everyWord(offset, bytes, [this](uint64_t word, uint64_t mask) {
+        if (mask == ~0ULL)
+            __atomic_store_n(words() + word, mask, __ATOMIC_RELAXED);
+        else if ((~load(words()[word]) & mask) != 0)
+            __atomic_fetch_or(words() + word, mask, __ATOMIC_RELAXED);
+        return true;
+    });
+}
+
+void DefinedBytes::undefineAll() {
+    std::fill_n(words(), (size_ + 63) / 64, 0);
+    prefix_ = 0;
+}
+
+void DefinedBytes::extendPrefix() {
+    while (prefix_ < size_) {
+        const int run = std::countr_one(words()[prefix_ / 64] >> (prefix_ % 64));
+        if (run == 0) return;
+        prefix_ += run;
+    }
+}
 
 void DefinedBytes::undefine(uint64_t offset, uint64_t bytes) {
+    if (offset < load(prefix_)) __atomic_store_n(&prefix_, 0, __ATOMIC_RELAXED);
     bits::everyWord(offset, bytes, [this](uint64_t word, uint64_t mask) {
         __atomic_fetch_and(words() + word, ~mask, __ATOMIC_RELAXED);
         return true;

@@ -49,6 +49,9 @@ public:
     // Everything touched in this way, with a kernel's bytes rounded out to whole pages.
     [[nodiscard]] std::vector<Range> coarseRanges(Access access) const;
     [[nodiscard]] bool empty() const;
+    [[nodiscard]] const std::map<uint64_t, Page>& pages(Access access) const {
+        return pages_[static_cast<size_t>(access)];
+    }
 
 private:
     std::array<std::map<uint64_t, Page>, 3> pages_;  // by Access, then by first address

@@ -1,0 +1,99 @@
+// One stamp for each granule of a buffer. Granules go in strips of 32, and a strip that consecutive threads touched
+// in order is one stamp and a bitmask. It splits into 32 stamps only when it must.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "checks/order.hpp"
+
+namespace cudalab {
+
+class ShadowLayer {
+public:
+    using Cells = std::array<Stamp, laneCount>;
+    struct Strip {
+        Stamp base;  // of granule 0, whether or not that is in use
+        uint32_t used = 0;
+        uint32_t cells = 0;  // once split: 1 + its place in the pool
+
+        [[nodiscard]] bool split() const { return cells != 0; }
+    };
+
+    [[nodiscard]] bool empty() const { return begin_ > end_; }
+
+    [[nodiscard]] Strip peek(uint32_t strip) const {
+        return strip < begin_ || strip > end_ || !pages_[strip / pageStrips]
+                   ? Strip{}
+                   : (*pages_[strip / pageStrips])[strip % pageStrips];
+    }
+
+    Strip& open(uint32_t strip) {
+        begin_ = std::min(begin_, strip);
+        end_ = std::max(end_, strip);
+        if (strip / pageStrips >= pages_.size()) pages_.resize(strip / pageStrips + 1);
+        std::unique_ptr<Page>& page = pages_[strip / pageStrips];
+        if (!page) page = std::make_unique<Page>();
+        return (*page)[strip % pageStrips];
+    }
+
+    [[nodiscard]] Stamp get(uint32_t granule) const {
+        const Strip strip = peek(granule / laneCount);
+        const uint32_t index = granule % laneCount;
+        if (!hasLane(strip.used, index)) return {};
+        return strip.split() ? cellsOf(strip)[index] : strip.base + index;
+    }
+
+    void set(uint32_t granule, Stamp stamp) {
+        Strip& strip = open(granule / laneCount);
+        const uint32_t index = granule % laneCount;
+        if (!merge(strip, stamp + -int64_t{index}, 1U << index)) {
+            if (!strip.split()) split(strip);
+            cellsOf(strip)[index] = stamp;
+            strip.used |= 1U << index;
+        }
+    }
+
+    // Stamps these granules, if that keeps the strip in one piece.
+    static bool merge(Strip& strip, Stamp base, uint32_t granules) {
+        if (strip.split() || ((strip.used & ~granules) != 0 && strip.base != base)) return false;
+        strip.base = base;
+        strip.used |= granules;
+        return true;
+    }
+
+    void clear() {
+        for (uint32_t strip = begin_; strip <= end_; ++strip)
+            if (const auto& page = pages_[strip / pageStrips]) (*page)[strip % pageStrips] = {};
+        begin_ = UINT32_MAX;
+        end_ = 0;
+        pooled_ = 0;
+    }
+
+private:
+    static constexpr uint32_t pageStrips = 128;
+    static constexpr uint32_t slabCells = 16;
+    using Page = std::array<Strip, pageStrips>;
+    using Slab = std::array<Cells, slabCells>;
+
+    [[nodiscard]] Cells& cellsOf(const Strip& strip) const {
+        return (*pool_[(strip.cells - 1) / slabCells])[(strip.cells - 1) % slabCells];
+    }
+
+    void split(Strip& strip) {
+        if (pooled_ == pool_.size() * slabCells) pool_.push_back(std::make_unique<Slab>());
+        strip.cells = ++pooled_;
+        Cells& cells = cellsOf(strip);
+        for (uint32_t index = 0; index < laneCount; ++index) cells[index] = strip.base + index;
+    }
+
+    std::vector<std::unique_ptr<Page>> pages_;
+    std::vector<std::unique_ptr<Slab>> pool_;
+    uint32_t pooled_ = 0;
+    uint32_t begin_ = UINT32_MAX;  // the strips in use lie in [begin_, end_]
+    uint32_t end_ = 0;
+};
+
+}  // namespace cudalab

@@ -1,0 +1,69 @@
+#include "checks/transactions.hpp"
+
+namespace cudalab {
+namespace {
+
+// The first lane of each distinct value.
+LaneMask leadersOf(const Row& values, LaneMask lanes) {
+    LaneMask leaders = 0;
+    while (lanes != 0) {
+        const uint32_t value = values[firstLane(lanes)];
+        leaders |= lanes & -lanes;
+        lanes &= ~lanesWhere([&](uint32_t lane) { return values[lane] == value; });
+    }
+    return leaders;
+}
+
+// Each bank serves one word a pass, to any number of lanes.
+uint32_t passes(const Row& elements, LaneMask lanes, uint32_t elementsPerPass) {
+    std::array<uint8_t, laneCount> wanted{};
+    uint32_t most = 0;
+    forEachLane(leadersOf(elements, lanes), [&](uint32_t lane) {
+        most = std::max<uint32_t>(most, ++wanted[elements[lane] & (elementsPerPass - 1)]);
+    });
+    return most;
+}
+
+bool pairsUp(const Row& elements, LaneMask lanes, uint32_t partner) {
+    return (lanes & lanesWhere([&](uint32_t lane) {
+                return hasLane(lanes, lane ^ partner) && elements[lane] != elements[lane ^ partner];
+            })) == 0;
+}
+
+}  // namespace
+
+uint32_t distinctAddresses(const Shape& shape) {
+    if (shape.uniform || shape.contiguous) return shape.span / shape.bytes;
+    return std::popcount(leadersOf(shape.delta, shape.lanes));
+}
+
+Transactions sectorsOf(const Shape& shape, uint32_t base) {
+    const uint32_t start = base % sectorBytes;
+    if (shape.uniform || shape.contiguous)
+        return {(start + shape.span + sectorBytes - 1) / sectorBytes, (shape.span + sectorBytes - 1) / sectorBytes};
+    const uint32_t sectors = std::popcount(
+        leadersOf(rowOf([&](uint32_t lane) { return (start + shape.delta[lane]) / sectorBytes; }), shape.lanes));
+    const uint32_t addresses =
+        sectors == static_cast<uint32_t>(std::popcount(shape.lanes)) ? sectors : distinctAddresses(shape);
+    return {sectors, (addresses * shape.bytes + sectorBytes - 1) / sectorBytes};
+}
+
+// A pass moves 128 bytes, so wide accesses go by half or quarter warps. A load in which neighbouring lanes pair up
+// on one address takes twice as many lanes at a time.
+Transactions wavefrontsOf(const Shape& shape, uint32_t base, uint32_t bytes, bool isLoad) {
+    if (bytes <= 4 && base % 4 + shape.span <= 128) return {1, 1};
+    const uint32_t shift = std::countr_zero(std::max(bytes, 4U));
+    const Row elements = rowOf([&](uint32_t lane) { return (base + shape.delta[lane]) >> shift; });
+    const uint32_t elementsPerPass = 128 >> shift;
+    const bool paired = isLoad && bytes > 4 && (pairsUp(elements, shape.lanes, 1) || pairsUp(elements, shape.lanes, 2));
+    const uint32_t groupLanes = paired ? 2 * elementsPerPass : elementsPerPass;
+    Transactions wavefronts;
+    for (uint32_t first = 0; first < laneCount; first += groupLanes) {
+        const LaneMask group = shape.lanes & (allLanes >> (laneCount - groupLanes) << first);
+        wavefronts.actual += passes(elements, group, elementsPerPass);
+        wavefronts.ideal += static_cast<uint32_t>(group != 0);
+    }
+    return wavefronts;
+}
+
+}  // namespace cudalab

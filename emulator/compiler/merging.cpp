@@ -1,0 +1,4 @@
+#include "compiler/ir.hpp"
+namespace cudalab::ir {
+void mergeSharedAccesses(const Function&, Program&) {}
+}  // namespace cudalab::ir

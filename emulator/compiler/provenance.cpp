@@ -1,0 +1,75 @@
+// Which pointers each access may go through. Reads of memory that no store can reach need no race check.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "compiler/ir.hpp"
+
+namespace cudalab::ir {
+namespace {
+
+bool accessesMemory(const Op& op) { return op.about.effect >= Effect::load && op.about.effect <= Effect::asyncStore; }
+
+std::vector<Provenance> ofConstants(Program& program) {
+    std::vector<Provenance> provenance;
+    for (const Constant& constant : program.constants) {
+        using Source = Constant::Source;
+        const bool isHighWord =
+            constant.source == Source::addressHigh ||
+            (constant.source == Source::parameter && constant.bytes == 4 && constant.value % 8 == 4);
+        if (constant.source == Source::gridWorkspace || (isHighWord && program.pointerSources.size() == 63)) {
+            provenance.push_back(anyPointer);
+        } else {
+            provenance.push_back(isHighWord ? 1ULL << program.pointerSources.size() : 0);
+            if (isHighWord) program.pointerSources.push_back(provenance.size() - 1);
+        }
+    }
+    return provenance;
+}
+
+}  // namespace
+
+void tracePointers(const Function& kernel, Program& program) {
+    const std::vector<Provenance> constants = ofConstants(program);
+    std::vector<Provenance> registers(kernel.registers);
+    const auto of = [&](Value value) -> Provenance {
+        return value.isRegister()                ? registers[value.index]
+               : value.bank == RowRef::constants ? constants[value.index]
+                                                 : 0;
+    };
+    const auto produced = [&](const Op& op) {
+        if (op.about.effect == Effect::call || op.about.effect == Effect::builtin) return anyPointer;
+        if (accessesMemory(op)) return program.sites[op.mode].elementBytes >= 8 ? anyPointer : 0;
+        Provenance sources = 0;
+        for (const Value input : op.inputs) sources |= of(input);
+        return sources;
+    };
+    for (bool changed = true; std::exchange(changed, false);)
+        for (const Block& block : kernel.blocks)
+            for (const Op& op : block.ops) {
+                const Provenance sources = produced(op);
+                for (const Value output : op.outputs) {
+                    changed |= (sources & ~registers[output.index]) != 0;
+                    registers[output.index] |= sources;
+                }
+                if (accessesMemory(op))
+                    program.sites[op.mode].provenance = of(op.inputs[1]) != 0 ? of(op.inputs[1]) : anyPointer;
+            }
+}
+
+// `old = *p; do { ... atomicCAS(p, old, ...) } while (...)` and `if (x > *p) atomicMax(p, x)` read a first guess,
+// which the atomic then confirms. A debug twin hides the atomic in a call, so it leaves such pairs to the real launch.
+void markGuesses(const Function& function, Program& program) {
+    std::map<std::pair<Value, int64_t>, std::vector<uint32_t>> loads;
+    for (const Block& block : function.blocks)
+        for (const Op& op : block.ops) {
+            if (op.about.effect != Effect::load && op.about.effect != Effect::atomic) continue;
+            std::vector<uint32_t>& sites = loads[{op.inputs[0], program.sites[op.mode].offset}];
+            if (op.about.effect == Effect::load)
+                sites.push_back(op.mode);
+            else
+                for (const uint32_t site : sites) program.sites[site].guess = true;
+        }
+}
+
+}  // namespace cudalab::ir

@@ -1,0 +1,17 @@
+// A core's bookkeeping for global memory.
+#pragma once
+
+#include "engine/core.hpp"
+
+namespace cudalab {
+
+// Null unless a live allocation holds the address.
+Buffer* bufferAt(Core& core, uint64_t address);
+
+// For a write that the kernel's code did not foretell.
+void startChecking(Core& core, Buffer& buffer);
+
+// Adds to the footprint and, ahead of a write, to the journal.
+void recordFootprint(Core& core, Buffer& buffer, const Site& site, const Shape& shape, uint32_t offset);
+
+}  // namespace cudalab

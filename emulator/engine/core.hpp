@@ -1,0 +1,149 @@
+// One host thread's view of a launch. Handlers get it as their Lanes.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "checks/transactions.hpp"
+#include "engine/launch.hpp"
+#include "engine/state.hpp"
+#include "memory/journal.hpp"
+
+namespace cudalab {
+
+// Thrown to end a launch.
+struct Stop {
+    Fault fault;
+};
+
+// What all cores share, and none changes.
+struct Plan {
+    enum class Mode : uint8_t {
+        ordered,      // blocks run on one core in a fixed order
+        speculative,  // blocks spread over the cores; anything that depends on their order abandons the attempt
+        twin,         // a debug twin, whose writes are undone
+    };
+    // How a kernel may use an allocation, as far as its code shows.
+    struct Use {
+        bool written = false;
+        uint32_t granuleBytes = 16;
+    };
+
+    struct Extent {
+        uint32_t address = 0;
+        uint32_t offset = 0;
+        uint32_t size = 0;
+    };
+
+    const Scene& scene;
+    const Launch& launch;
+    Mode mode = Mode::ordered;
+    Journal* journal = nullptr;
+    std::atomic<bool>* abandoned = nullptr;
+    std::vector<Row> constants;
+    std::vector<Extent> sharedExtents;  // by variable
+    std::map<uint64_t, Use> uses;       // by address
+    Use otherUse;
+    uint32_t sharedBytes = 0;
+    uint32_t sharedGranuleBytes = 16;
+    uint32_t threadsPerBlock = 0;
+    bool polls = false;         // has atomic or volatile accesses
+    bool communicates = false;  // and they may reach global memory
+};
+
+Plan planFor(const Scene& scene, const Launch& launch, uint64_t gridWorkspace);
+
+// A core's records of one allocation.
+struct Buffer {
+    Allocation* allocation = nullptr;
+    uint64_t address = 0;
+    uint64_t size = 0;  // 0 once the kernel has freed it
+    std::byte* data = nullptr;
+    bool constant = false;
+    bool footprinted = false;
+    uint32_t granuleBytes = 0;
+    std::optional<RaceDetector> races;
+    std::array<std::vector<Footprint::Page*>, 3> pages;  // by Access
+};
+
+struct SiteState {
+    Shape shape;
+    // Where each 8 lanes lie within 8 words, a load is a permutation of 4 vectors.
+    std::array<uint32_t, 4> windows{};
+    enum class Windows : uint8_t { unknown, fit, doNotFit } windowFit = Windows::unknown;
+    uint32_t costKey = noIndex;  // the alignment and space for which `cost` holds
+    Transactions cost;
+    SharedRaceDetector::ShapeNote note;
+    Buffer* buffer = nullptr;
+    Counters counters;
+    uint64_t lastAtomicAddress = 0;
+    uint64_t repeatedAtomics = 0;
+};
+
+struct SegmentTally {
+    uint64_t runs = 0;
+    uint64_t lanes = 0;
+    uint64_t divergences = 0;
+};
+
+struct Core : Lanes {
+    explicit Core(const Plan& plan);
+
+    void enter(const Path& path) {
+        frame = path.frame;
+        bind(RowRef::frame, frame->rows.data());
+        activate(path.lanes);
+    }
+    void enter(Warp& next) {
+        warp = &next;
+        bind(RowRef::special, next.special.data());
+    }
+    // A line in a library function stands for the student's line that called it.
+    [[nodiscard]] uint32_t lineOf(uint32_t line) const {
+        return frame->studentLine != noIndex && program.lines[line].library ? frame->studentLine : line;
+    }
+    [[nodiscard]] uint32_t lineOf(const Instruction& instruction) const {
+        return lineOf(program.about(instruction).line);
+    }
+    // A value that was computed on is reported when it is stored, so only moved ones stay undefined in memory.
+    [[nodiscard]] LaneMask movedUndefinedLanes(RowRef row) const {
+        const Taint& taint = taintOf(frame->taints.data(), row);
+        return warp->tainted ? taint.undefined & ~taint.computed : 0;
+    }
+    void markUndefined(RowRef row, LaneMask lanes, const Origin& origin, bool computed = false);
+    void follow(const Instruction& instruction) {
+        if (warp->tainted) [[unlikely]]
+            followUndefined(reporter, instruction, program.about(instruction), lineOf(instruction), *this,
+                            frame->taints.data());
+    }
+    // Call before anything whose outcome depends on the order of blocks.
+    void needOrder() const {
+        if (plan.mode == Plan::Mode::speculative) throw Abandoned{};
+    }
+
+    const Plan& plan;
+    const Program& program;
+    Block* block = nullptr;
+    Warp* warp = nullptr;
+    Frame* frame = nullptr;
+    uint64_t executed = 0;   // warp instructions, and a like charge for slow calls
+    uint64_t idlePolls = 0;  // since an atomic or volatile write changed memory
+    bool communicated = false;
+    Frame scratchFrame;
+    std::vector<SiteState> sites;
+    std::vector<SegmentTally> tallies;
+    Reporter reporter;
+    OrderGraph order;
+    std::map<uint64_t, Buffer> buffers;
+    Footprint footprint;
+    std::string output;
+    std::string errorOutput;
+};
+
+inline uint64_t wideValue(const Lanes& lanes, const RowRef* rows, uint32_t lane) {
+    return lanes.read(rows[0])[lane] | uint64_t{lanes.read(rows[1])[lane]} << 32;
+}
+
+}  // namespace cudalab

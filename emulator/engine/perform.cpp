@@ -1,0 +1,132 @@
+#include "engine/perform.hpp"
+
+#include <utility>
+
+#include "compiler/addresses.hpp"
+
+namespace cudalab {
+namespace {
+
+Origin originOf(const Request& request, uint32_t lane, uint32_t within) {
+    return {Origin::Kind::memory, request.site.elementBytes, request.core.lineOf(request.site.line),
+            request.core.warp->firstThread + lane, request.address + request.state.shape.delta[lane] + within};
+}
+
+// Each block has its own shared memory at the same addresses.
+uint64_t flagAt(const Request& request, uint32_t delta) {
+    const uint64_t address = request.address + delta;
+    const uint64_t block = request.core.warp->firstThread >> request.core.plan.scene.blockShift;
+    return address::tagOf(address) == address::Tag::shared ? address ^ block << 32 : address;
+}
+
+template <class Visit>
+void forEachFlag(const Request& request, Visit visit) {
+    const Shape& shape = request.state.shape;
+    forEachLane(shape.uniform ? 1U << shape.first : shape.lanes,
+                [&](uint32_t lane) { visit(flagAt(request, shape.delta[lane])); });
+}
+
+template <class T>
+void applyUpdates(const Request& request, std::byte* lowest, isa::AtomicUpdate update) {
+    Core& core = request.core;
+    const Shape& shape = request.state.shape;
+    const RowRef* values = request.values();
+    const auto operand = [&](uint32_t index, uint32_t lane) -> uint64_t {
+        return sizeof(T) == 8 ? wideValue(core, values + size_t{2} * index, lane) : core.read(values[index])[lane];
+    };
+    std::array<Row, 2> old{};
+    bool changed = false;
+    forEachLane(shape.lanes, [&](uint32_t lane) {
+        T& value = *reinterpret_cast<T*>(lowest + shape.delta[lane]);
+        const uint64_t before = value;
+        value = update(before, operand(0, lane), operand(1, lane));
+        changed |= value != before;
+        old[0][lane] = before;
+        old[1][lane] = before >> 32;
+    });
+    for (uint32_t output = 0; output < request.instruction.outputs; ++output)
+        core.write(request.instruction.rows[output], old[output]);
+    if (changed) core.idlePolls = 0;
+}
+
+}  // namespace
+
+// A word that is partly defined counts as defined: the rest may be a struct's padding.
+void markUndefinedLoad(const Request& request, const DefinedBytes& defined) {
+    const Site& site = request.site;
+    const Shape& shape = request.state.shape;
+    if (!tracksUndefined(site, request.address)) return;
+    const uint32_t rowBytes = site.rowBytes();
+    const uint64_t rowBits = (1U << rowBytes) - 1;
+    for (uint32_t row = 0; row < site.rowCount(); ++row) {
+        LaneMask undefined = 0;
+        for (uint32_t lane = 0; lane < laneCount; ++lane) {
+            const uint32_t at = request.offset + shape.delta[lane] + row * rowBytes;
+            undefined |= static_cast<LaneMask>(
+                             (__atomic_load_n(defined.words() + at / 64, __ATOMIC_RELAXED) >> at % 64 & rowBits) == 0)
+                         << lane;
+        }
+        undefined &= shape.lanes;
+        if (undefined != 0)
+            request.core.markUndefined(request.instruction.rows[row], undefined,
+                                       originOf(request, firstLane(undefined), row * rowBytes));
+    }
+}
+
+void storeUndefined(const Request& request, DefinedBytes& defined) {
+    const Site& site = request.site;
+    const Shape& shape = request.state.shape;
+    for (uint32_t row = 0; row < site.rowCount(); ++row) {
+        forEachLane(shape.lanes & request.core.movedUndefinedLanes(request.values()[row]), [&](uint32_t lane) {
+            defined.undefine(request.offset + shape.delta[lane] + row * site.rowBytes(), site.rowBytes());
+        });
+    }
+}
+
+void acquireFrom(const Request& request) {
+    Core& core = request.core;
+    core.communicated |= address::tagOf(request.address) == address::Tag::global;
+    const uint32_t seen = core.read(request.instruction.rows[0])[request.state.shape.first];
+    core.warp->polled = (core.warp->polled * 31 + request.address * 0x9e3779b97f4a7c15 + seen + core.active()) | 1;
+    if (core.order.anyPublished())
+        forEachFlag(request, [&](uint64_t flag) { core.order.acquire(core.warp->clock, flag); });
+}
+
+void publishTo(const Request& request) {
+    Core& core = request.core;
+    if (request.site.access == Access::write) core.idlePolls = 0;
+    if (core.warp->clock.fenced != 0)
+        forEachFlag(request, [&](uint64_t flag) { core.order.publish(core.warp->clock, flag); });
+}
+
+void updateAtomically(const Request& request, std::byte* data, DefinedBytes& defined, bool shared) {
+    Core& core = request.core;
+    const Site& site = request.site;
+    SiteState& state = request.state;
+    const Shape& shape = state.shape;
+    const auto lanes = static_cast<uint32_t>(std::popcount(shape.lanes));
+    (shared ? state.counters.sharedAtomics : state.counters.globalAtomics) += lanes;
+    state.counters.atomicConflicts += lanes - distinctAddresses(shape);
+    if (!shared && std::exchange(state.lastAtomicAddress, request.address) == request.address) ++state.repeatedAtomics;
+
+    if (!defined.inPrefix(request.offset, shape.span))
+        forEachLane(shape.lanes, [&](uint32_t lane) {
+            const uint32_t at = request.offset + shape.delta[lane];
+            if (!site.exchanges && defined.none(at, site.bytes) && tracksUndefined(site, request.address)) {
+                const Origin origin = originOf(request, lane, 0);
+                reportUndefinedUse(core.reporter, origin, 1U << lane, "went into an atomic", origin.line);
+            }
+            defined.define(at, site.bytes);
+        });
+    const isa::AtomicUpdate update = site.update[shared ? 1 : 0];
+    if (site.bytes == 4)
+        applyUpdates<uint32_t>(request, data + request.offset, update);
+    else if (site.bytes == 8)
+        applyUpdates<uint64_t>(request, data + request.offset, update);
+    else
+        applyUpdates<uint16_t>(request, data + request.offset, update);
+    acquireFrom(request);
+    publishTo(request);
+}
+
+}  // namespace cudalab

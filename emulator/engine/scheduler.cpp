@@ -1,0 +1,184 @@
+#include "engine/scheduler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/spec.hpp"
+#include "base/text.hpp"
+#include "engine/barrier.hpp"
+#include "engine/interpreter.hpp"
+#include "engine/memory_access.hpp"
+
+namespace cudalab {
+namespace {
+
+constexpr uint64_t warpSlice = 1 << 17;
+constexpr uint64_t blockSlice = 1 << 23;
+constexpr uint64_t mostIdlePolls = 1 << 21;
+constexpr uint64_t instructionsWorthOfReport = 10;
+
+// The lanes to blame for a launch that does not end: those that were last going round a loop.
+std::pair<Warp*, Path> culpritIn(Block& block) {
+    std::pair<Warp*, Path> culprit{};
+    for (Warp& warp : block.warps)
+        for (const Path& path : warp.paths)
+            if (culprit.first == nullptr || (path.state == Path::State::yielded && culprit.second.state != path.state))
+                culprit = {&warp, path};
+    return culprit;
+}
+
+// The test that decides whether the loop goes on: in its header if lanes can leave there, else on its way back.
+uint32_t loopLine(const Core& core, uint32_t header) {
+    const auto& segments = core.program.segments;
+    uint32_t latch = header;
+    for (uint32_t index = header; index < segments.size(); ++index)
+        if (segments[index].next == header || segments[index].taken == header) latch = index;
+    for (const uint32_t index : {latch, header})
+        if (const Segment& segment = segments[index];
+            segment.exit == Effect::branch && std::max(segment.next, segment.taken) > latch)
+            return core.lineOf(*segment.last);
+    return core.lineOf(*segments[latch].last);
+}
+
+}  // namespace
+
+std::unique_ptr<Block> Scheduler::build() {
+    const Plan& plan = core_.plan;
+    const Dim3& size = plan.launch.block;
+    auto block = std::make_unique<Block>();
+    block->warps.resize((plan.threadsPerBlock + laneCount - 1) / laneCount);
+    Dim3 thread{};
+    for (uint32_t index = 0; index < block->warps.size(); ++index) {
+        Warp& warp = block->warps[index];
+        for (uint32_t lane = 0; lane < laneCount; ++lane) {
+            for (uint32_t axis = 0; axis < 3; ++axis) warp.special[tidX + axis][lane] = thread[axis];
+            for (uint32_t axis = 0; axis < 3 && ++thread[axis] == size[axis]; ++axis) thread[axis] = 0;
+        }
+        warp.special[warpId] = broadcast(index);
+        warp.threads = allLanes >> (laneCount - std::min(laneCount, plan.threadsPerBlock - index * laneCount));
+        const Routine& kernel = core_.program.routines[0];
+        warp.root.rows.resize(kernel.rowCount);
+        warp.root.taints.resize(kernel.rowCount);
+        warp.root.stackEnd = kernel.stackBytes;
+    }
+    if (plan.sharedBytes != 0) {
+        constexpr uint32_t roomForVectorLoads = 64;
+        block->shared.resize(plan.sharedBytes + roomForVectorLoads);
+        block->sharedDefined = DefinedBytes(plan.sharedBytes);
+        block->sharedRaces.emplace(plan.sharedBytes, plan.sharedGranuleBytes, core_.order, core_.reporter);
+    }
+    return block;
+}
+
+std::unique_ptr<Block> Scheduler::start(uint64_t index) {
+    if (spare_.empty()) spare_.push_back(build());
+    std::unique_ptr<Block> block = std::move(spare_.back());
+    spare_.pop_back();
+    const Dim3& grid = core_.plan.launch.grid;
+    const uint64_t row = index < grid[0] ? 0 : index / grid[0];
+    const std::array<uint64_t, 3> position{index - row * grid[0], row == 0 ? 0 : row % grid[1],
+                                           row == 0 ? 0 : row / grid[1]};
+    block->liveWarps = block->warps.size();
+    block->clock = {};
+    block->cycles = 0;
+    block->countedBarriers = {};
+    if (block->sharedRaces) {
+        std::ranges::fill(block->shared, std::byte{});
+        block->sharedDefined.undefineAll();
+        block->sharedRaces->clear();
+    }
+    ThreadId thread = index << core_.plan.scene.blockShift;
+    for (Warp& warp : block->warps) {
+        for (uint32_t axis = 0; axis < 3; ++axis) warp.special[blockX + axis] = broadcast(position[axis]);
+        warp.special[multiprocessorId] = broadcast(index % spec::multiprocessors);
+        warp.firstThread = std::exchange(thread, thread + laneCount);
+        warp.live = warp.threads;
+        warp.clock = {.firstThread = static_cast<uint32_t>(warp.firstThread & Stamp::threadMask)};
+        warp.polled = warp.polledBefore = 0;
+        if (std::exchange(warp.tainted, false)) std::ranges::fill(warp.root.taints, Taint{});
+        warp.asyncCopies.clear();
+        if (core_.program.debug) warp.bypassCounts.clear();
+        // Undefined values must not depend on which block this core ran before.
+        std::ranges::fill(warp.local.words, Row{});
+        warp.paths.push_back({&warp.root, 0, warp.threads});
+        if (warp.root.stackEnd == 0) continue;
+        core_.enter(warp);
+        core_.enter(warp.paths[0]);
+        openStackFrame(core_);
+    }
+    return block;
+}
+
+void Scheduler::checkLimits(Block& block) {
+    const Launch& launch = core_.plan.launch;
+    if (launch.cancel != nullptr && launch.cancel->load(std::memory_order_relaxed)) throw Stop{Fault::cancelled};
+    if (core_.plan.abandoned != nullptr && core_.plan.abandoned->load(std::memory_order_relaxed)) throw Abandoned{};
+    const uint64_t spent = core_.executed + instructionsWorthOfReport * core_.reporter.occurrences();
+    const bool deadlock = core_.idlePolls > (core_.plan.mode == Plan::Mode::twin ? 256 : mostIdlePolls);
+    if (!deadlock && spent - executedAtLastFinish_ <= instructionLimit_ && spent <= launch.launchInstructionLimit)
+        return;
+    if (core_.plan.mode != Plan::Mode::ordered) throw Abandoned{};
+    const auto [warp, path] = culpritIn(block);
+    core_.enter(path);
+    const ThreadId thread = warp->firstThread + firstLane(path.lanes);
+    const bool loops = core_.program.hasLoops && path.state != Path::State::atBarrier;
+    core_.reporter.report(
+        FindingKind::timeout,
+        loops ? loopLine(core_, path.segment) : core_.lineOf(*core_.program.segments[path.segment].last), noIndex, 1,
+        [&, at = thread] {
+            const std::string who = core_.reporter.thread(at);
+            if (deadlock)
+                return Reporter::Report{concat(who, " waits in this loop for a change that no running thread makes."),
+                                        "Who should end the wait? Has it already missed its chance, or is it in a "
+                                        "block that cannot start until this one ends?",
+                                        at};
+            return Reporter::Report{
+                concat(who, " was still running after ", std::min(instructionLimit_, launch.launchInstructionLimit),
+                       " warp instructions, which is the limit."),
+                "Does the loop's condition become false for every thread? Is the launch far larger than the work?", at};
+        });
+    throw Stop{Fault::timeout};
+}
+
+bool Scheduler::advance(Block& block) {
+    core_.block = &block;
+    const uint64_t sliceEnd = core_.executed + blockSlice;
+    for (;;) {
+        checkLimits(block);
+        const uint64_t pollsBefore = core_.idlePolls;
+        for (Warp& warp : block.warps) {
+            if (warp.live == 0) continue;
+            for (Path& path : warp.paths)
+                if (path.state == Path::State::yielded) path.state = Path::State::ready;
+            runWarp(core_, warp, core_.executed + warpSlice);
+        }
+        if (block.liveWarps == 0) return true;
+        const auto allWait = [](const Warp& warp) {
+            return std::ranges::all_of(warp.paths,
+                                       [](const Path& path) { return path.state == Path::State::atBarrier; });
+        };
+        if (std::ranges::all_of(block.warps, allWait)) releaseBarrier(core_);
+        if (core_.plan.communicates && (core_.idlePolls > pollsBefore || core_.executed > sliceEnd)) return false;
+    }
+}
+
+void Scheduler::run(uint64_t firstBlock, uint64_t endBlock) {
+    std::deque<std::unique_ptr<Block>> waiting;
+    for (uint64_t next = firstBlock; next < endBlock || !waiting.empty();) {
+        // After a block has finished, the one that has waited longest gets its turn before a new one starts.
+        const bool admit = next < endBlock && waiting.size() < mostResident_ &&
+                           (waiting.empty() || !std::exchange(justFinished_, false));
+        std::unique_ptr<Block> block = admit ? start(next++) : std::move(waiting.front());
+        if (!admit) waiting.pop_front();
+        justFinished_ = advance(*block);
+        if (justFinished_) {
+            executedAtLastFinish_ = core_.executed + instructionsWorthOfReport * core_.reporter.occurrences();
+            core_.idlePolls = 0;
+            spare_.push_back(std::move(block));
+        } else {
+            waiting.push_back(std::move(block));
+        }
+    }
+}
+
+}  // namespace cudalab

@@ -1,0 +1,35 @@
+// Runs blocks on one core, in a fixed and fair order.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "engine/core.hpp"
+
+namespace cudalab {
+
+class Scheduler {
+public:
+    // At most `mostResident` blocks are under way at once; a later one starts only when an earlier one waits.
+    // The limit is on instructions without a block finishing. Throws Stop or Abandoned.
+    Scheduler(Core& core, uint64_t mostResident, uint64_t instructionLimit)
+        : core_(core), mostResident_(mostResident), instructionLimit_(instructionLimit) {}
+
+    void run(uint64_t firstBlock, uint64_t endBlock);
+
+private:
+    std::unique_ptr<Block> start(uint64_t index);
+    std::unique_ptr<Block> build();
+    // Returns whether the block has finished.
+    bool advance(Block& block);
+    void checkLimits(Block& block);
+
+    Core& core_;
+    uint64_t mostResident_;
+    uint64_t instructionLimit_;
+    uint64_t executedAtLastFinish_ = 0;
+    bool justFinished_ = false;
+    std::vector<std::unique_ptr<Block>> spare_;
+};
+
+}  // namespace cudalab
