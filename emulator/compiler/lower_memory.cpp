@@ -113,7 +113,7 @@ void Lowering::access(Effect effect, Site site, const Operand& address, Values o
         operands[1] = tables_.literal(address::highWord(address::tagged(address::Tag::shared)));
     std::ranges::copy(inputs, std::back_inserter(operands));
     site.offset = address.value;
-    site.machineBytes = site.bytes;
+    site.machineBytes = effect == Effect::asyncStore ? 0 : site.bytes;  // those take another way into shared memory
     site.line = line_;
     site.inLibrary = inLibrary_;
     tables_.program.sites.push_back(site);

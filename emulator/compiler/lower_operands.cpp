@@ -54,6 +54,7 @@ void Lowering::declare(const ptx::Variable& variable) {
             names_.erase(concat(variable.name, index));
         return;
     }
+    if (variable.space == Space::shared) tables_.sharedAddress(variable);  // ptxas lays them out in this order
     Name name{.variable = &variable};
     if (variable.space == Space::reg) name.rows = fresh(rowsOf(variable.type));
     if (variable.space == Space::param) name.rows = fresh((variable.bytes + 3) / 4);
