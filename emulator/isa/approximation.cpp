@@ -21,7 +21,7 @@ double inverseRoot(double x) { return 1 / std::sqrt(x); }
 double inverse(double x) { return 1 / x; }
 double logarithm(double x) { return std::log2(x); }
 double hyperbolicTangent(double x) { return std::tanh(x); }
-double sine(double x) { return std::sin(flushed({Mode::ftz}, x)); }
+double sine(double x) { return std::sin(flushed({Mode::ftz}, x, 0x1p-126)); }
 double cosine(double x) { return std::cos(x); }
 
 template <auto Function>
@@ -40,9 +40,9 @@ uint32_t onHalves(Mode mode, uint32_t a) {
 template <auto Function>
 double onUpperWord(double a) {
     constexpr uint64_t upper = 0xffffffff00000000;
-    constexpr Format format{0, std::numeric_limits<double>::min(), 0};
-    const double input = flushed({Mode::ftz}, std::bit_cast<double>(std::bit_cast<uint64_t>(a) & upper), format);
-    const double result = flushed({Mode::ftz}, Function(input), format);
+
+    const double input = flushed({Mode::ftz}, std::bit_cast<double>(std::bit_cast<uint64_t>(a) & upper));
+    const double result = flushed({Mode::ftz}, Function(input));
     return std::bit_cast<double>(std::isnan(result) ? uint64_t{singleNaN} << 32
                                                     : std::bit_cast<uint64_t>(result) & upper);
 }

@@ -45,7 +45,7 @@ bool compareBits(Mode mode, uint64_t a, uint64_t b) {
 
 uint32_t trueValue(Type type) {
     if (type == Type::f32) return std::bit_cast<uint32_t>(1.0F);
-    if (isHalf(type)) return encodeHalf(type, {}, 1);
+    if (isHalf(type)) return encodeHalf(type, {}, 1.0F);
     return type == Type::u16 ? 0xffff : ~0U;
 }
 

@@ -49,39 +49,33 @@ double integerAsDouble(Mode mode, From bits) {
     }
 }
 
-template <class To>
-To doubleAsInteger(Mode mode, double whole) {
+template <class To, class Real>
+To realAsInteger(Mode mode, Real whole) {
     const Type to = mode.result();
-    const uint32_t width = widthOf(to);
-    const To top = To{1} << (width - 1);
-    const To ifNaN = width == 64 || mode.source() == Type::f64 ? extendedTo(to, top) : 0;
-    const double least = hasSign(to) ? -static_cast<double>(top) : 0;
-    const double bounded = whole > least ? whole : least;
-    const double end = static_cast<double>(top) * (hasSign(to) ? 1 : 2);
-    To value = 0;
-    if constexpr (sizeof(To) == 4) {
-        const double within = bounded < end - 1 ? bounded : end - 1;
-        value = static_cast<int32_t>(within >= 0x1p31 ? within - 0x1p32 : within);
-    } else if (bounded >= end) {
-        value = hasSign(to) ? top - 1 : ~To{0};
-    } else {
-        value = hasSign(to) ? static_cast<int64_t>(bounded) : static_cast<To>(bounded);
-    }
-    return std::isnan(whole) ? ifNaN : value;
+    const To top = To{1} << (widthOf(to) - 1);
+    const To ifNaN = widthOf(to) == 64 || mode.source() == Type::f64 ? extendedTo(to, top) : 0;
+    const Real least = hasSign(to) ? -static_cast<Real>(top) : 0;
+    const Real end = static_cast<Real>(top) * (hasSign(to) ? 1 : 2);
+    const Real bounded = whole > least ? whole : least;
+    const Real within = bounded < end ? bounded : 0;
+    // CPUs convert quickly only to signed integers.
+    constexpr auto wrapsAt = static_cast<Real>(To{1} << (bitsIn<To> - 1));
+    const To value = static_cast<std::make_signed_t<To>>(within >= wrapsAt ? within - 2 * wrapsAt : within);
+    const To most = hasSign(to) ? top - 1 : top - 1 + top;
+    const To number = bounded < end ? value : most;
+    return std::isnan(whole) ? ifNaN : number;
 }
 
-template <class To>
-To doubleAsFloat(Mode mode, double value) {
-    const Type from = mode.source();
-    const Type to = mode.result();
+template <class To, class Real>
+To realAsFloat(Mode mode, Real value) {
     if constexpr (sizeof(To) == 8) {
-        return std::bit_cast<To>(withPayload(limited(mode, value), value));
+        return std::bit_cast<To>(withPayload(limited<double>(mode, value), double{value}));
     } else {
         // .ftz is about f32 alone.
-        if (to != Type::f32) return encodeHalf(to, {mode.bits & ~Mode::ftz}, value);
-        const bool plain = mode.nearestEven() && !mode.has(Mode::ftz | Mode::saturate);
-        const float single = plain ? canonical(static_cast<float>(value)) : encodeSingle(mode, value);
-        const bool keepsPayload = from == Type::f64 && std::isnan(single);
+        if (mode.result() != Type::f32) return encodeHalf(mode.result(), {mode.bits & ~Mode::ftz}, value);
+        const float single =
+            sizeof(Real) == 4 ? canonical(limited(mode, static_cast<float>(value))) : encodeSingle(mode, value);
+        const bool keepsPayload = mode.source() == Type::f64 && std::isnan(single);
         return std::bit_cast<To>(keepsPayload ? static_cast<float>(value) : single);
     }
 }
@@ -91,10 +85,12 @@ To convert(Mode mode, From bits) {
     const Type from = mode.source();
     const Type to = mode.result();
     if (isWhole(from) && isWhole(to)) return resize<To>(mode, bits);
-    if (isWhole(from)) return doubleAsFloat<To>(mode, integerAsDouble(mode, bits));
-    double value = decode(from == Type::f32 ? mode : Mode{}, from, bits);
+    if (isWhole(from)) return realAsFloat<To>(mode, integerAsDouble(mode, bits));
+    auto value = std::bit_cast<std::conditional_t<sizeof(From) == 8, double, float>>(bits);
+    if (from == Type::f32) value = flushed(mode, value);
+    if (isHalf(from)) value = decodeHalf(from, {}, bits);
     if (mode.has(Mode::integral)) value = roundToInteger(mode, value);
-    return isWhole(to) ? doubleAsInteger<To>(mode, value) : doubleAsFloat<To>(mode, value);
+    return isWhole(to) ? realAsInteger<To>(mode, value) : realAsFloat<To>(mode, value);
 }
 
 uint32_t convertPair(Mode mode, float upper, float lower) {
@@ -102,8 +98,10 @@ uint32_t convertPair(Mode mode, float upper, float lower) {
 }
 
 uint32_t toTensorFloat(Mode mode, float a) {
-    if (std::isnan(a)) return std::bit_cast<uint32_t>(a) & 0xffffe000;
-    return std::bit_cast<uint32_t>(static_cast<float>(roundTo(tensorFormat, mode, a)));
+    const auto bits = std::bit_cast<uint32_t>(a);
+    if (std::isnan(a)) return bits & 0xffffe000;
+    const uint32_t magnitude = shortened(mode, bits, 13) << 13;
+    return (bits & 0x80000000) | (mode.has(Mode::finite) && magnitude == 0x7f800000 ? 0x7f7fe000 : magnitude);
 }
 
 // cvt.pack: the choice is the width of the two results.

@@ -38,34 +38,21 @@ float extremeSingle(Mode mode, float a, float b) {
 }
 
 double subtractDoubles(Mode mode, double a, double b) {
-    return withPayload(roundedByCpu(
-                           mode, [](double x, double y) { return x - y; }, a, b),
-                       b, a);
+    return withPayload(roundedByCpu(mode, [](double x, double y) { return x - y; }, a, b), b, a);
 }
 
 double multiplyDoubles(Mode mode, double a, double b) {
-    return withPayload(roundedByCpu(
-                           mode, [](double x, double y) { return x * y; }, a, b),
-                       b, a);
-}
-
-double fuseDoubles(Mode mode, double a, double b, double c) {
-    const auto fuse = [](double x, double y, double z) { return std::fma(x, y, z); };
-    return withPayload(roundedByCpu(mode, fuse, a, b, c), b, c, a);
+    return withPayload(roundedByCpu(mode, [](double x, double y) { return x * y; }, a, b), b, a);
 }
 
 double divideDoubles(Mode mode, double a, double b) {
-    return withPayload(roundedByCpu(
-                           mode, [](double x, double y) { return x / y; }, a, b),
-                       a, b);
+    return withPayload(roundedByCpu(mode, [](double x, double y) { return x / y; }, a, b), a, b);
 }
 
 double invertDouble(Mode mode, double a) { return divideDoubles(mode, 1, a); }
 
 double rootOfDouble(Mode mode, double a) {
-    return withPayload(roundedByCpu(
-                           mode, [](double x) { return std::sqrt(x); }, a),
-                       a);
+    return withPayload(roundedByCpu(mode, [](double x) { return std::sqrt(x); }, a), a);
 }
 
 double negateDouble(double a) { return withPayload(-a, a); }
@@ -133,9 +120,12 @@ Form selectDouble(Decoder& decoder) {
 float addSingles(Mode mode, float a, float b) { return isPlain(mode) ? canonical(a + b) : fuseSingles(mode, a, 1, b); }
 
 double addDoubles(Mode mode, double a, double b) {
-    return withPayload(roundedByCpu(
-                           mode, [](double x, double y) { return x + y; }, a, b),
-                       b, a);
+    return withPayload(roundedByCpu(mode, [](double x, double y) { return x + y; }, a, b), b, a);
+}
+
+double fuseDoubles(Mode mode, double a, double b, double c) {
+    const auto fuse = [](double x, double y, double z) { return std::fma(x, y, z); };
+    return withPayload(roundedByCpu(mode, fuse, a, b, c), b, c, a);
 }
 
 Form selectFloating(Decoder& decoder) {

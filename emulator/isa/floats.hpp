@@ -10,17 +10,6 @@
 
 namespace cudalab::isa {
 
-struct Format {
-    double epsilon;
-    double smallestNormal;
-    double largest;
-};
-
-inline constexpr Format singleFormat{0x1p-23, 0x1p-126, 0x1.fffffep127};
-inline constexpr Format tensorFormat{0x1p-10, 0x1p-126, 0x1.ffcp127};
-inline constexpr Format bfloatFormat{0x1p-7, 0x1p-126, 0x1.fep127};
-inline constexpr Format halfFormat{0x1p-10, 0x1p-14, 0x1.ffcp15};
-
 // The GPU's arithmetic gives these, whatever NaN went in. Only f64 passes payloads on.
 inline constexpr uint32_t singleNaN = 0x7fffffff;
 inline constexpr uint32_t halfNaN = 0x7fff;
@@ -33,9 +22,8 @@ inline float canonical(float value) { return std::isnan(value) ? std::bit_cast<f
 inline double quieted(double nan) { return std::bit_cast<double>(std::bit_cast<uint64_t>(nan) | doubleQuietBit); }
 
 template <class T>
-T flushed(Mode mode, T value, const Format& format = singleFormat) {
-    const bool flush = mode.has(Mode::ftz) && std::abs(value) < static_cast<T>(format.smallestNormal);
-    return flush ? std::copysign(T{0}, value) : value;
+T flushed(Mode mode, T value, T smallestNormal = std::numeric_limits<T>::min()) {
+    return mode.has(Mode::ftz) && std::abs(value) < smallestNormal ? std::copysign(T{0}, value) : value;
 }
 
 // Applies .sat and .relu.
@@ -52,27 +40,39 @@ T roundToInteger(Mode mode, T value) {
     if (mode.has(Mode::towardZero)) return std::trunc(value);
     if (mode.has(Mode::downward)) return std::floor(value);
     if (mode.has(Mode::upward)) return std::ceil(value);
-    return mode.has(Mode::tiesAway) ? std::round(value) : std::rint(value);
+    return std::rint(value);
 }
 
-// The greatest power of two that a normal value reaches.
-inline double binadeOf(double value) {
-    return std::bit_cast<double>(std::bit_cast<uint64_t>(value) & std::bit_cast<uint64_t>(infinity));
+// Whether a directed rounding increases the magnitude of an inexact value with these f32 bits.
+inline bool roundsOutward(Mode mode, uint32_t bits) {
+    return (mode.has(Mode::upward) && bits >> 31 == 0) || (mode.has(Mode::downward) && bits >> 31 != 0);
 }
 
-inline double roundTo(const Format& format, Mode mode, double value) {
-    // Under .ftz there are no subnormals to round to: the result has full precision, and is flushed if it is tiny.
-    const double lowest = mode.has(Mode::ftz) ? format.smallestNormal / 2 : format.smallestNormal;
-    const double binade = binadeOf(value) > lowest ? binadeOf(value) : lowest;
-    const double step = (binade < 0x1p200 ? binade : 0x1p200) * format.epsilon;
-    const auto perStep = std::bit_cast<double>(2 * std::bit_cast<uint64_t>(1.0) - std::bit_cast<uint64_t>(step));
-    const double rounded = roundToInteger(mode, value * perStep) * step;
+// The bits of an f32's magnitude, rounded so as to lose the last `dropped`.
+inline uint32_t shortened(Mode mode, uint32_t bits, uint32_t dropped) {
+    const uint32_t half = 1U << (dropped - 1);
+    uint32_t increment = roundsOutward(mode, bits) ? 2 * half - 1 : 0;
+    if (mode.nearestEven()) increment = half - 1 + (bits >> dropped & 1);
+    if (mode.has(Mode::tiesAway)) increment = half;
+    return ((bits & 0x7fffffff) + increment) >> dropped;
+}
 
-    const double above = mode.has(Mode::towardZero | Mode::downward) && value != infinity ? format.largest : infinity;
-    const double below = mode.has(Mode::towardZero | Mode::upward) && value != -infinity ? format.largest : infinity;
-    const double overflow =
-        mode.has(Mode::finite) ? std::copysign(format.largest, value) : (value > 0 ? above : -below);
-    return flushed(mode, std::abs(rounded) > format.largest ? overflow : rounded, format);
+struct Truncation {
+    uint32_t bits;
+    uint32_t inexact;
+};
+
+inline Truncation truncatedToSingle(double value) {
+    const auto nearest = static_cast<float>(value);
+    // As a float, so that the tests are as wide as the result. Any error that a double can have here survives.
+    const auto error = static_cast<float>((std::abs(value) - std::abs(nearest)) * 0x1p900);
+    return {std::bit_cast<uint32_t>(nearest) - (error < 0 ? 1 : 0), std::abs(error) > 0 ? 1U : 0U};
+}
+
+inline float roundToSingle(Mode mode, double value) {
+    if (mode.nearestEven()) return static_cast<float>(value);
+    const auto [bits, inexact] = truncatedToSingle(value);
+    return std::bit_cast<float>(bits + (roundsOutward(mode, bits) ? inexact : 0));
 }
 
 // a + b with its last bit set if it is inexact, so that rounding it to a narrower format is as rounding the true sum.
@@ -102,7 +102,10 @@ double roundedByCpu(Mode mode, Compute compute, Values... values) {
 }
 
 inline float encodeSingle(Mode mode, double value) {
-    return canonical(limited(mode, static_cast<float>(roundTo(singleFormat, mode, value))));
+    const float rounded = roundToSingle(mode, value);
+    // Under .ftz a result is tiny if it is so when rounded to full precision.
+    const bool tiny = mode.has(Mode::ftz) && std::abs(roundToSingle(mode, 2 * value)) < 0x1p-125F;
+    return canonical(limited(mode, tiny ? std::copysign(0.0F, rounded) : rounded));
 }
 
 // The f16 or bf16 in the low 16 bits.
@@ -115,16 +118,26 @@ inline float decodeHalf(Type type, Mode mode, uint32_t bits) {
     return std::bit_cast<float>(single | (bits & 0x8000) << 16);
 }
 
+inline uint32_t encodeHalf(Type type, Mode mode, float unlimited) {
+    const float value = limited(mode, unlimited);
+    const auto bits = std::bit_cast<uint32_t>(value);
+    const uint32_t ofInfinity = isBfloat(type) ? 0x7f80 : 0x7c00;
+    uint32_t magnitude = shortened(mode, bits, 16);
+    if (!isBfloat(type)) {
+        const auto normal = static_cast<int32_t>(shortened(mode, bits, 13)) - ((127 - 15) << 10);
+        // Adding 2^23 leaves a small integer in the low bits.
+        const float steps = std::abs(roundToInteger(mode, value * 0x1p24F)) + 0x1p23F;
+        const uint32_t subnormal = mode.has(Mode::ftz) ? 0 : std::bit_cast<uint32_t>(steps) & 0x7ff;
+        magnitude = normal < 0x400 ? subnormal : normal;
+    }
+    const bool overflows = mode.nearestEven() || roundsOutward(mode, bits) || std::isinf(value);
+    const uint32_t most = overflows && !mode.has(Mode::finite) ? ofInfinity : ofInfinity - 1;
+    return std::isnan(value) ? halfNaN : (magnitude < most ? magnitude : most) | (bits >> 16 & 0x8000);
+}
+
 inline uint32_t encodeHalf(Type type, Mode mode, double value) {
-    const Format format = isBfloat(type) ? bfloatFormat : halfFormat;
-    const float rounded = limited(mode, static_cast<float>(roundTo(format, mode, value)));
-    const auto single = std::bit_cast<uint32_t>(rounded);
-    if (isBfloat(type)) return std::isnan(rounded) ? halfNaN : single >> 16;
-    // Adding a half lines a subnormal's bits up with the end of the mantissa.
-    const uint32_t subnormal = std::bit_cast<uint32_t>(std::abs(rounded) + 0.5F) & 0x3ff;
-    const uint32_t normal = ((single & 0x7fffffff) >> 13) - ((127 - 15) << 10);
-    const uint32_t magnitude = std::abs(rounded) < 0x1p-14F ? subnormal : normal;
-    return std::isnan(rounded) ? halfNaN : (magnitude < 0x7c00 ? magnitude : 0x7c00) | (single >> 16 & 0x8000);
+    const auto [bits, inexact] = truncatedToSingle(value);
+    return encodeHalf(type, mode, std::bit_cast<float>(bits | inexact));
 }
 
 inline double decode(Mode mode, Type type, uint64_t bits) {
@@ -164,9 +177,10 @@ double withPayload(double result, Operands... operands) {
     return std::isnan(result) ? nan : result;
 }
 
-// The additions that atomics share.
+// What atomics, conversions and matrix products share.
 float addSingles(Mode mode, float a, float b);
 double addDoubles(Mode mode, double a, double b);
+double fuseDoubles(Mode mode, double a, double b, double c);
 uint32_t addHalves(Mode mode, uint32_t a, uint32_t b);
 
 }  // namespace cudalab::isa

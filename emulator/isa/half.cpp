@@ -5,13 +5,13 @@
 namespace cudalab::isa {
 namespace {
 
-// The sum or the product of two f16 values is exact in a double.
-double sum(Mode /*mode*/, float a, float b) { return double{a} + b; }
-double difference(Mode /*mode*/, float a, float b) { return double{a} - b; }
-double product(Mode /*mode*/, float a, float b) { return double{a} * b; }
+// A float has over twice the precision of an f16, so a sum or a product may be rounded twice.
+float sum(Mode /*mode*/, float a, float b) { return a + b; }
+float difference(Mode /*mode*/, float a, float b) { return a - b; }
+float product(Mode /*mode*/, float a, float b) { return a * b; }
 double fused(Mode mode, float a, float b, float c) { return stickySum(mode, double{a} * b, c); }
-double negation(Mode /*mode*/, float a) { return -a; }
-double magnitude(Mode /*mode*/, float a) { return std::abs(a); }
+float negation(Mode /*mode*/, float a) { return -a; }
+float magnitude(Mode /*mode*/, float a) { return std::abs(a); }
 
 template <auto Function, class... Words>
 uint32_t onHalves(Mode mode, Words... words) {

@@ -6,10 +6,6 @@
 #include <cstdint>
 #include <cstring>
 
-#ifdef __SSE2__
-#include <immintrin.h>
-#endif
-
 namespace cudalab {
 
 inline constexpr uint32_t laneCount = 32;
@@ -48,18 +44,27 @@ inline Row predicateOf(LaneMask mask) {
     return rowOf([=](uint32_t lane) { return truth((mask & bits[lane]) != 0); });
 }
 
+// As many lanes as the build's SIMD registers hold.
+#ifdef __AVX2__
+inline constexpr uint32_t chunkLanes = 8;
+#else
+inline constexpr uint32_t chunkLanes = 4;
+#endif
+using Chunk = uint32_t __attribute__((vector_size(4 * chunkLanes), may_alias));
+
 // The lanes whose top bit is set.
 inline LaneMask maskOf(const Row& predicate) {
     LaneMask mask = 0;
-#if defined(__AVX2__)
-    for (uint32_t lane = 0; lane < laneCount; lane += 8)
-        mask |=
-            static_cast<LaneMask>(_mm256_movemask_ps(_mm256_load_ps(reinterpret_cast<const float*>(&predicate[lane]))))
-            << lane;
-#elif defined(__SSE2__)
-    for (uint32_t lane = 0; lane < laneCount; lane += 4)
-        mask |= static_cast<LaneMask>(_mm_movemask_ps(_mm_load_ps(reinterpret_cast<const float*>(&predicate[lane]))))
-                << lane;
+#ifdef __SSE2__
+    using Signs = float __attribute__((vector_size(sizeof(Chunk)), may_alias));
+    for (uint32_t lane = 0; lane < laneCount; lane += chunkLanes) {
+        const Signs signs = *reinterpret_cast<const Signs*>(&predicate[lane]);
+#ifdef __AVX2__
+        mask |= static_cast<LaneMask>(__builtin_ia32_movmskps256(signs)) << lane;
+#else
+        mask |= static_cast<LaneMask>(__builtin_ia32_movmskps(signs)) << lane;
+#endif
+    }
 #else
     for (uint32_t lane = 0; lane < laneCount; ++lane) mask |= (predicate[lane] >> 31) << lane;
 #endif
@@ -107,15 +112,22 @@ public:
     // Inactive lanes hold arbitrary bits, on which a handler must not trap.
     [[nodiscard]] const Row& read(RowRef ref) const { return at(ref); }
 
+    // Whole chunks are stored: g++ would assign a Row in halves of them, which stalls the next instruction's loads.
     [[gnu::always_inline]] void write(RowRef ref, const Row& value) {
-        Row& row = *reinterpret_cast<Row*>(banks_[RowRef::frame] + ref.offset);
+        auto* to = reinterpret_cast<Chunk*>(&target(ref));
+        const auto* from = reinterpret_cast<const Chunk*>(&value);
         if (active_ == allLanes) {
-            row = rowOf([&](uint32_t lane) { return value[lane]; });
-        } else {
-            const Row keep = predicateOf(~active_);
-            row = rowOf([&](uint32_t lane) { return (row[lane] & keep[lane]) | (value[lane] & ~keep[lane]); });
+#pragma GCC unroll 8
+            for (uint32_t chunk = 0; chunk < laneCount / chunkLanes; ++chunk) to[chunk] = from[chunk];
+            return;
         }
+        const Row keep = predicateOf(~active_);
+        for (uint32_t chunk = 0; chunk < laneCount / chunkLanes; ++chunk)
+            to[chunk] = from[chunk] ^ ((from[chunk] ^ to[chunk]) & reinterpret_cast<const Chunk*>(&keep)[chunk]);
     }
+
+    // An output's row, for a handler that computes straight into it when all lanes are active.
+    [[nodiscard]] Row& target(RowRef ref) { return *reinterpret_cast<Row*>(banks_[RowRef::frame] + ref.offset); }
 
     void activate(LaneMask mask) { active_ = mask; }
     void bind(RowRef::Bank bank, Row* rows) { banks_[bank] = reinterpret_cast<std::byte*>(rows); }

@@ -51,17 +51,17 @@ template <class T>
 }
 
 template <class T>
-[[gnu::always_inline]] inline void store(Row* rows, uint32_t lane, T value) {
+[[gnu::always_inline]] inline void store(Row& low, Row& high, uint32_t lane, T value) {
     if constexpr (std::is_same_v<T, Halves>) {
-        rows[0][lane] = value.low;
-        rows[1][lane] = value.high;
+        low[lane] = value.low;
+        high[lane] = value.high;
     } else if constexpr (sizeof(T) == 8) {
-        rows[0][lane] = static_cast<uint32_t>(std::bit_cast<uint64_t>(value));
-        rows[1][lane] = static_cast<uint32_t>(std::bit_cast<uint64_t>(value) >> 32);
+        low[lane] = static_cast<uint32_t>(std::bit_cast<uint64_t>(value));
+        high[lane] = static_cast<uint32_t>(std::bit_cast<uint64_t>(value) >> 32);
     } else if constexpr (std::is_same_v<T, float>) {
-        rows[0][lane] = std::bit_cast<uint32_t>(value);
+        low[lane] = std::bit_cast<uint32_t>(value);
     } else {
-        rows[0][lane] = static_cast<uint32_t>(+value);
+        low[lane] = static_cast<uint32_t>(+value);
     }
 }
 
@@ -69,7 +69,7 @@ template <class T>
 struct Results {
     static constexpr std::array types{typeOf<T>()};
     static constexpr uint32_t rows = rowsOf<T>;
-    [[gnu::always_inline]] static void put(Row* out, uint32_t lane, T value) { store(out, lane, value); }
+    static void put(Row* out, uint32_t lane, T value) { store(out[0], out[rows - 1], lane, value); }
 };
 
 template <class First, class Second>
@@ -77,8 +77,8 @@ struct Results<std::pair<First, Second>> {
     static constexpr std::array types{typeOf<First>(), typeOf<Second>()};
     static constexpr uint32_t rows = rowsOf<First> + rowsOf<Second>;
     static void put(Row* out, uint32_t lane, std::pair<First, Second> value) {
-        store(out, lane, value.first);
-        store(out + rowsOf<First>, lane, value.second);
+        Results<First>::put(out, lane, value.first);
+        Results<Second>::put(out + rowsOf<First>, lane, value.second);
     }
 };
 
@@ -101,6 +101,8 @@ struct Lanewise {
 
     [[gnu::always_inline]] static Inputs locate(const Lanes& lanes, const Instruction& instruction) {
         Inputs in{};
+
+#pragma GCC unroll 8
         for (uint32_t row = Out::rows; row < in.size(); ++row) in[row] = &lanes.read(instruction.rows[row]);
         return in;
     }
@@ -119,17 +121,24 @@ struct Lanewise {
     [[gnu::flatten]] static void everyLane(Lanes& lanes, const Instruction& instruction) {
         const Mode mode{Fixed == anyMode ? instruction.mode : Fixed};
         const Inputs in = locate(lanes, instruction);
-        std::array<Row, Out::rows> out;
+        const bool direct = lanes.active() == allLanes;
+        std::array<Row, Out::rows> aside;
+        Row& low = direct ? lanes.target(instruction.rows[0]) : aside.front();
+        Row& high = direct ? lanes.target(instruction.rows[Out::rows - 1]) : aside.back();
+        // No lane reads what another writes.
+#ifdef __clang__
+#pragma clang loop vectorize(assume_safety)
+#else
+#pragma GCC ivdep
+#endif
         for (uint32_t lane = 0; lane < laneCount; ++lane)
-            Out::put(out.data(), lane, compute(mode, in, lane, std::index_sequence_for<Arguments...>{}));
-        lanes.write(instruction.rows[0], out[0]);
-        if constexpr (Out::rows == 2) lanes.write(instruction.rows[1], out[1]);
-        static_assert(Out::rows <= 2);
+            store(low, high, lane, compute(mode, in, lane, std::index_sequence_for<Arguments...>{}));
+        if (!direct) writeOutputs(lanes, instruction, aside.data());
     }
 
     static void activeLanes(Lanes& lanes, const Instruction& instruction) {
         const Inputs in = locate(lanes, instruction);
-        std::array<Row, Out::rows> out{};
+        std::array<Row, Out::rows> out;
         for (LaneMask rest = lanes.active(); rest != 0; rest &= rest - 1) {
             const uint32_t lane = firstLane(rest);
             Out::put(out.data(), lane, compute({instruction.mode}, in, lane, std::index_sequence_for<Arguments...>{}));

@@ -7,14 +7,21 @@ void writeOutputs(Lanes& lanes, const Instruction& instruction, const Row* rows)
 }
 
 std::optional<Operation> select(const ptx::Statement& statement) {
-    for (const auto family : {selectInteger, selectBits, selectComparison, selectFloating, selectConversion,
-                              selectApproximation, selectHalf, selectWarp, selectVideo}) {
+    for (const auto family :
+         {selectInteger, selectBits, selectComparison, selectFloating, selectConversion, selectApproximation,
+          selectHalf, selectWarp, selectVideo, selectMatrixProduct, selectMatrixMove, selectTextureStep}) {
         Decoder decoder(statement);
         if (auto operation = decoder.finish(family(decoder))) return operation;
     }
     return std::nullopt;
 }
 
-std::optional<std::string> expand(const ptx::Statement&) { return std::nullopt; }
+std::optional<std::string> expand(const ptx::Statement& statement) {
+    const bool samples = statement.mnemonic == "tex";
+    if (!samples && statement.mnemonic != "wmma" && statement.mnemonic != "ldmatrix") return std::nullopt;
+    Decoder decoder(statement);
+    auto text = samples ? expandTexture(decoder) : expandMatrixAccess(decoder);
+    return decoder.finished() ? text : std::nullopt;
+}
 
 }  // namespace cudalab::isa

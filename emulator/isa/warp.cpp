@@ -44,9 +44,13 @@ void match(Lanes& lanes, const Instruction& instruction) {
 }
 
 uint32_t reduceTwo(Mode mode, uint32_t a, uint32_t b) {
+    const uint32_t kind = mode.choice();
+    if (kind == sum) return a + b;
+    if (kind == conjunction) return a & b;
+    if (kind == disjunction) return a | b;
+    if (kind == parity) return a ^ b;
     const bool below = mode.source() == Type::s32 ? static_cast<int32_t>(a) < static_cast<int32_t>(b) : a < b;
-    const std::array results{a + b, below ? a : b, below ? b : a, a & b, a | b, a ^ b};
-    return results[mode.choice()];
+    return below == (kind == least) ? a : b;
 }
 
 void reduce(Lanes& lanes, const Instruction& instruction) {
@@ -58,9 +62,7 @@ void reduce(Lanes& lanes, const Instruction& instruction) {
         uint32_t total = values[leader];
         forEachLane(groups[leader] & ~(1U << leader),
                     [&](uint32_t lane) { total = reduceTwo({instruction.mode}, total, values[lane]); });
-        const LaneMask group =
-            rest & (1U << leader |
-                    (groups[leader] & lanesWhere([&](uint32_t lane) { return groups[lane] == groups[leader]; })));
+        const LaneMask group = rest & lanesWhere([&](uint32_t lane) { return groups[lane] == groups[leader]; });
         forEachLane(group, [&](uint32_t lane) { out[lane] = total; });
         rest &= ~group;
     }
