@@ -147,8 +147,9 @@ void Lexer::skipBlanks() {
     }
 }
 
+// A '#' comes from Scope's renaming: the expansion of an instruction names its operands again.
 void Lexer::skipWord() {
-    while (inWord(ahead())) ++position_;
+    while (inWord(ahead()) || ahead() == '#') ++position_;
 }
 
 void Lexer::skipDotted() {
