@@ -55,12 +55,16 @@ Transactions wavefrontsOf(const Shape& shape, uint32_t base, uint32_t bytes, boo
     const uint32_t shift = std::countr_zero(std::max(bytes, 4U));
     const Row elements = rowOf([&](uint32_t lane) { return (base + shape.delta[lane]) >> shift; });
     const uint32_t elementsPerPass = 128 >> shift;
-    const auto lanesFrom = [&](uint32_t first, uint32_t count) { return shape.lanes & (allLanes >> (laneCount - count) << first); };
+    const auto lanesFrom = [&](uint32_t first, uint32_t count) {
+        return shape.lanes & (allLanes >> (laneCount - count) << first);
+    };
     Transactions wavefronts;
     for (uint32_t first = 0; first < laneCount;) {
         const bool mayPair = isLoad && bytes > 4 && first % (2 * elementsPerPass) == 0;
         const LaneMask both = mayPair ? lanesFrom(first, 2 * elementsPerPass) : 0;
-        const uint32_t count = mayPair && (pairsUp(elements, both, 1) || pairsUp(elements, both, 2)) ? 2 * elementsPerPass : elementsPerPass;
+        const uint32_t count = mayPair && (pairsUp(elements, both, 1) || pairsUp(elements, both, 2))
+                                   ? 2 * elementsPerPass
+                                   : elementsPerPass;
         wavefronts.actual += passes(elements, lanesFrom(first, count), elementsPerPass);
         wavefronts.ideal += static_cast<uint32_t>(lanesFrom(first, count) != 0);
         first += count;

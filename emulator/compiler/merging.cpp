@@ -39,7 +39,8 @@ Alignment either(Alignment a, Alignment b) {
 
 class Merger {
 public:
-    Merger(const Function& function, Program& program) : program_(program), alignments_(function.registers), definitions_(function.registers) {
+    Merger(const Function& function, Program& program)
+        : program_(program), alignments_(function.registers), definitions_(function.registers) {
         for (const Value parameter : function.parameters) alignments_[parameter.index] = {1, 0};
         for (const Block& block : function.blocks)
             for (const Op& op : block.ops)
@@ -70,7 +71,8 @@ private:
     };
 
     [[nodiscard]] std::optional<uint32_t> literal(Value value) const {
-        if (value.bank != RowRef::constants || program_.constants[value.index].source != Constant::Source::literal) return {};
+        if (value.bank != RowRef::constants || program_.constants[value.index].source != Constant::Source::literal)
+            return {};
         return program_.constants[value.index].value;
     }
 
@@ -86,13 +88,22 @@ private:
         if (op.algebra == Algebra::copy) return a;
         const Alignment b = alignmentOf(op.inputs[1]);
         switch (op.algebra) {
-            case Algebra::add: return sum(a, b);
-            case Algebra::subtract: return sum(a, Alignment::of(b.unit, -b.remainder));
-            case Algebra::multiply: return product(a, b);
-            case Algebra::multiplyAdd: return sum(product(a, b), alignmentOf(op.inputs[2]));
-            case Algebra::shiftLeft: return product(a, literal(op.inputs[1]) ? Alignment::of(widest, 1U << *literal(op.inputs[1]) % 32) : Alignment{1, 0});
-            case Algebra::bitAnd: return Alignment::of(std::max({std::min(a.unit, b.unit), a.divisor(), b.divisor()}), a.remainder & b.remainder);
-            default: return Alignment::of(std::min(a.unit, b.unit), a.remainder | b.remainder);
+            case Algebra::add:
+                return sum(a, b);
+            case Algebra::subtract:
+                return sum(a, Alignment::of(b.unit, -b.remainder));
+            case Algebra::multiply:
+                return product(a, b);
+            case Algebra::multiplyAdd:
+                return sum(product(a, b), alignmentOf(op.inputs[2]));
+            case Algebra::shiftLeft:
+                return product(a, literal(op.inputs[1]) ? Alignment::of(widest, 1U << *literal(op.inputs[1]) % 32)
+                                                        : Alignment{1, 0});
+            case Algebra::bitAnd:
+                return Alignment::of(std::max({std::min(a.unit, b.unit), a.divisor(), b.divisor()}),
+                                     a.remainder & b.remainder);
+            default:
+                return Alignment::of(std::min(a.unit, b.unit), a.remainder | b.remainder);
         }
     }
 
@@ -118,12 +129,15 @@ private:
         auto position = static_cast<uint32_t>(site.offset);
         for (int steps = 0; steps < 8 && root.isRegister() && definitions_[root.index].size() == 1; ++steps) {
             const Op& definition = *definitions_[root.index][0];
-            if (definition.algebra != Algebra::add || definition.outputs.size() != 1 || !literal(definition.inputs[1])) break;
+            if (definition.algebra != Algebra::add || definition.outputs.size() != 1 || !literal(definition.inputs[1]))
+                break;
             position += *literal(definition.inputs[1]);
             root = definition.inputs[0];
         }
-        if (const auto fixed = literal(root)) open_[{site.access}].push_back({&site, address::sharedOffset(*fixed + position)});
-        else open_[{site.access, root}].push_back({&site, position + alignmentOf(root).remainder});
+        if (const auto fixed = literal(root))
+            open_[{site.access}].push_back({&site, address::sharedOffset(*fixed + position)});
+        else
+            open_[{site.access, root}].push_back({&site, position + alignmentOf(root).remainder});
     }
 
     template <class Chosen>
@@ -134,21 +148,25 @@ private:
                 continue;
             }
             const Key& key = entry->first;
-            for (uint32_t width = key.root ? alignmentOf(*key.root).unit : widest; width >= 4; width /= 2) merge(entry->second, width);
+            for (uint32_t width = key.root ? alignmentOf(*key.root).unit : widest; width >= 4; width /= 2)
+                merge(entry->second, width);
             entry = open_.erase(entry);
         }
     }
 
-    // Merges the members that fill an aligned stretch of `width` bytes, and removes them. A load may leave one of four words unused.
+    // Merges the members that fill an aligned stretch of `width` bytes, and removes them. A load may leave one of four
+    // words unused.
     static void merge(std::vector<Member>& members, uint32_t width) {
         std::map<uint32_t, uint32_t> covered;
         for (const Member& member : members)
-            if (member.site->bytes <= width) covered[member.position / width] |= ((1U << member.site->bytes) - 1) << member.position % width;
+            if (member.site->bytes <= width)
+                covered[member.position / width] |= ((1U << member.site->bytes) - 1) << member.position % width;
         std::map<uint32_t, bool> led;
         std::erase_if(members, [&](const Member& member) {
             Site& site = *member.site;
             const uint32_t needed = width == widest && site.access == Access::read ? 12 : width;
-            if (site.bytes > width || static_cast<uint32_t>(std::popcount(covered[member.position / width])) < needed) return false;
+            if (site.bytes > width || static_cast<uint32_t>(std::popcount(covered[member.position / width])) < needed)
+                return false;
             site.machineBytes = led.emplace(member.position / width, true).second ? width : 0;
             site.machineOffset = -static_cast<int32_t>(member.position % width);
             return true;

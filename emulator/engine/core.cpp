@@ -98,7 +98,7 @@ Core::Core(const Plan& plan)
       reporter(plan.scene, plan.mode == Plan::Mode::speculative),
       order(plan.scene.blockShift) {
     // Lanes writes only to the frame bank.
-    bind(RowRef::constants, const_cast<Row*>(plan.constants.data()));  // NOLINT(cppcoreguidelines-pro-type-const-cast)
+    bind(RowRef::constants, const_cast<Row*>(plan.constants.data()));
 }
 
 void Core::markUndefined(RowRef row, LaneMask lanes, const Origin& origin, bool computed) {
