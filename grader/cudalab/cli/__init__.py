@@ -1,0 +1,47 @@
+"""The command line, one module to a group of commands. Each command imports what it needs, so all start quickly."""
+
+import signal
+import sys
+import traceback
+
+import click
+
+from cudalab.cli import authoring, checking, running, studying
+from cudalab.cli.options import ERROR_STATUS
+from cudalab.errors import CudalabError
+
+
+class _Commands(click.Group):
+    """Statuses 0 and 1 are verdicts, so no trouble of ours may end in either."""
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(128 + signal.SIGINT)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (CudalabError, OSError) as error:
+            click.echo(f"cudalab: {error}", err=True)
+        except Exception:
+            traceback.print_exc()
+        sys.exit(ERROR_STATUS)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+def cli() -> None:
+    """CUDA teaching labs with an autograder. It works with a GPU or without one."""
+
+
+cli.add_command(checking.check)
+cli.add_command(running.run)
+cli.add_command(studying.list_labs)
+cli.add_command(studying.print_solution)
+cli.add_command(authoring.author)
+
+
+def main() -> None:
+    # Unwinding, as for Ctrl-C, is what stops the processes that we started.
+    for number in signal.SIGTERM, signal.SIGHUP:
+        signal.signal(number, signal.default_int_handler)
+    cli(prog_name="cudalab")

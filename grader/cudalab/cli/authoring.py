@@ -1,0 +1,53 @@
+"""The commands for those who write labs."""
+
+import sys
+import textwrap
+
+import click
+
+from cudalab.cli import options
+from cudalab.errors import CudalabError
+from cudalab.labs import course, find_lab
+
+
+@click.group()
+def author() -> None:
+    """Tools for those who write labs."""
+
+
+@author.command()
+@click.argument("lab_names", nargs=-1, metavar="[LAB]...")
+def skeleton(lab_names: tuple[str, ...]) -> None:
+    """Write each lab's skeleton, from the marked regions of its reference."""
+    from cudalab.author import write_skeleton
+
+    for lab in list(map(find_lab, lab_names)) or course():
+        write_skeleton(lab)
+        click.echo(f"wrote {lab.skeleton}")
+
+
+@author.command()
+@click.argument("lab_names", nargs=-1, metavar="[LAB]...")
+@options.backend
+@options.seed
+@click.option("--only", default="", metavar="TEXT", help="Verify only the files whose names have this in them.")
+@click.option("--show", is_flag=True, help="Show each file's check, as a student would see it.")
+def verify(lab_names: tuple[str, ...], backend: str, seed: int | None, only: str, show: bool) -> None:
+    """Prove that skeletons score 0, solutions pass, and each mistake fails for its stated reason."""
+    from cudalab.author import cases_of, verify_all
+    from cudalab.reports.terminal import render
+
+    labs = list(map(find_lab, lab_names)) or course()
+    cases = [case for lab in labs for case in cases_of(lab) if only in case.name]
+    if not cases:
+        raise CudalabError(f"no file has {only} in its name")
+    failed = 0
+    for case, record, problems in verify_all(cases, backend, seed):
+        failed += bool(problems)
+        mark = click.style("✗", fg="red") if problems else click.style("✓", fg="green")
+        causes = ", ".join(f"{step.id} ({step.cause})" for step in record.steps if step.status == "fail")
+        click.echo(f"{mark} {case.name:<56} {record.score!s:>4}   {'; '.join(problems) or causes}".rstrip())
+        if problems or show:
+            click.echo(textwrap.indent(render(record), "      ") + "\n")
+    click.echo(f"{len(cases) - failed} of {len(cases)} files behave as they should")
+    sys.exit(1 if failed else 0)
