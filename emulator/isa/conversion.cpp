@@ -71,12 +71,16 @@ To realAsFloat(Mode mode, Real value) {
     if constexpr (sizeof(To) == 8) {
         return std::bit_cast<To>(withPayload(limited<double>(mode, value), double{value}));
     } else {
-        // .ftz is about f32 alone.
-        if (mode.result() != Type::f32) return encodeHalf(mode.result(), {mode.bits & ~Mode::ftz}, value);
+        // A double's NaN keeps what fits of its payload.
+        const bool keepsPayload = mode.source() == Type::f64 && !mode.has(Mode::saturate) && std::isnan(value);
+        const auto nearest = std::bit_cast<uint32_t>(static_cast<float>(value));
+        if (mode.result() != Type::f32) {
+            if (keepsPayload) return (nearest >> 16 & 0x8000) | (nearest >> 13 & 0x7fff);
+            return encodeHalf(mode.result(), {mode.bits & ~Mode::ftz}, value);
+        }
         const float single =
             sizeof(Real) == 4 ? canonical(limited(mode, static_cast<float>(value))) : encodeSingle(mode, value);
-        const bool keepsPayload = mode.source() == Type::f64 && std::isnan(single);
-        return std::bit_cast<To>(keepsPayload ? static_cast<float>(value) : single);
+        return keepsPayload ? nearest : std::bit_cast<To>(single);
     }
 }
 
@@ -87,8 +91,13 @@ To convert(Mode mode, From bits) {
     if (isWhole(from) && isWhole(to)) return resize<To>(mode, bits);
     if (isWhole(from)) return realAsFloat<To>(mode, integerAsDouble(mode, bits));
     auto value = std::bit_cast<std::conditional_t<sizeof(From) == 8, double, float>>(bits);
-    if (from == Type::f32) value = flushed(mode, value);
+    if (from == Type::f32 && mode.has(Mode::ftz) && !isHalf(to))
+        value = canonical(flushed(mode, static_cast<float>(value)));
     if (isHalf(from)) value = decodeHalf(from, {}, bits);
+    // Where no arithmetic is needed the GPU does none, so a NaN stays as it is.
+    const bool moves = !mode.has(Mode::integral | Mode::ftz | Mode::saturate);
+    if (moves && from == Type::bf16) return bits << 16;
+    if (moves && from == to && !isHalf(to)) return static_cast<To>(bits);
     if (mode.has(Mode::integral)) value = roundToInteger(mode, value);
     return isWhole(to) ? realAsInteger<To>(mode, value) : realAsFloat<To>(mode, value);
 }
@@ -99,9 +108,9 @@ uint32_t convertPair(Mode mode, float upper, float lower) {
 
 uint32_t toTensorFloat(Mode mode, float a) {
     const auto bits = std::bit_cast<uint32_t>(a);
-    if (std::isnan(a)) return bits & 0xffffe000;
-    const uint32_t magnitude = shortened(mode, bits, 13) << 13;
-    return (bits & 0x80000000) | (mode.has(Mode::finite) && magnitude == 0x7f800000 ? 0x7f7fe000 : magnitude);
+    const uint32_t magnitude = shortened(std::isnan(a) ? Mode{Mode::towardZero} : mode, bits, 13);
+    const bool stepsBack = mode.has(Mode::finite) && magnitude >= 0x7f800000 >> 13;
+    return (bits & 0x80000000) | (magnitude - (stepsBack ? 1 : 0)) << 13;
 }
 
 // cvt.pack: the choice is the width of the two results.

@@ -65,7 +65,7 @@ struct Truncation {
 inline Truncation truncatedToSingle(double value) {
     const auto nearest = static_cast<float>(value);
     // As a float, so that the tests are as wide as the result. Any error that a double can have here survives.
-    const auto error = static_cast<float>((std::abs(value) - std::abs(nearest)) * 0x1p900);
+    const auto error = static_cast<float>((std::abs(value) - std::abs(nearest)) * 0x1p1000);
     return {std::bit_cast<uint32_t>(nearest) - (error < 0 ? 1 : 0), std::abs(error) > 0 ? 1U : 0U};
 }
 

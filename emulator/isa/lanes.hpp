@@ -50,13 +50,13 @@ inline constexpr uint32_t chunkLanes = 8;
 #else
 inline constexpr uint32_t chunkLanes = 4;
 #endif
-using Chunk = uint32_t __attribute__((vector_size(4 * chunkLanes), may_alias));
+using Chunk = uint32_t __attribute__((vector_size(4 * chunkLanes)));
 
 // The lanes whose top bit is set.
 inline LaneMask maskOf(const Row& predicate) {
     LaneMask mask = 0;
 #ifdef __SSE2__
-    using Signs = float __attribute__((vector_size(sizeof(Chunk)), may_alias));
+    using Signs = float __attribute__((vector_size(sizeof(Chunk))));
     for (uint32_t lane = 0; lane < laneCount; lane += chunkLanes) {
         const Signs signs = *reinterpret_cast<const Signs*>(&predicate[lane]);
 #ifdef __AVX2__

@@ -40,10 +40,12 @@ uint32_t texelIndex(Mode mode, uint32_t coordinate, uint32_t extent, uint32_t sa
     return phase < size ? phase : period - 1 - phase;
 }
 
-double texelWeight(Mode mode, uint32_t coordinate, uint32_t extent, uint32_t sampling, uint32_t second) {
-    const auto fraction =
-        static_cast<double>(positionOf(mode, coordinate, extent, std::bit_cast<Sampling>(sampling)) & 255) / 256;
-    return second != 0 ? fraction : 1 - fraction;
+// Splits a weight, in 256ths, between the two ends of an axis. One end's part is rounded, and the other has the rest.
+uint32_t texelShare(Mode mode, uint32_t weight, uint32_t coordinate, uint32_t extent, uint32_t sampling, uint32_t end,
+                    uint32_t roundedEnd) {
+    const uint32_t fraction = positionOf(mode, coordinate, extent, std::bit_cast<Sampling>(sampling)) & 255;
+    const uint32_t rounded = (weight * (roundedEnd != 0 ? fraction : 256 - fraction) + 128) / 256;
+    return end == roundedEnd ? rounded : weight - rounded;
 }
 
 Predicate isFiltered(uint32_t sampling) {
@@ -70,7 +72,7 @@ uint32_t channelOf(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word
     return std::bit_cast<uint32_t>(std::fmax(static_cast<float>(value) / most, -1.0F));
 }
 
-double blend(double sum, double weight, float value) { return weight == 0 ? sum : sum + weight * value; }
+double blend(double sum, uint32_t weight, float value) { return weight == 0 ? sum : sum + weight / 256.0 * value; }
 
 class Sampler {
 public:
@@ -80,7 +82,7 @@ public:
     std::string write(const std::string& object, const std::string& layer, const std::vector<ptx::Operand>& results) {
         add(".reg .b32 %texLow, %texHigh, %texRow, %texFormat, %texExtent<3>, %texSampling, %texBorder<4>");
         add(".reg .b32 %texBytes, %texIndex<3>, %texWord<4>, %texValue<4>; .reg .b64 %texBase, %texAt");
-        add(".reg .f64 %texWeight, %texShare, %texSum<4>; .reg .pred %texTest");
+        add(".reg .b32 %texWeight; .reg .f64 %texSum<4>; .reg .pred %texTest");
         add("ld.global.nc.v4.b32 {%texLow, %texHigh, %texRow, %texFormat}, [", object, "]");
         add("ld.global.nc.v4.b32 {%texExtent0, %texExtent1, %texExtent2, %texSampling}, [", object, "+16]");
         add("ld.global.nc.v4.b32 {%texBorder0, %texBorder1, %texBorder2, %texBorder3}, [", object, "+32]");
@@ -126,11 +128,11 @@ private:
         for (uint32_t channel = 0; channel < 4; ++channel) add("mov.f64 %texSum", channel, ", 0.0");
         for (uint32_t corner = 0; corner < 1U << axes_; ++corner) {
             if (corner > 0) fetch(corner);
-            add("mov.f64 %texWeight, 1.0");
-            for (uint32_t axis = 0; axis < axes_; ++axis) {
-                add("texel.weight %texShare, ", coordinates_[axis], ", %texExtent", axis, ", %texSampling, ",
-                    corner >> axis & 1);
-                add("texel.scale %texWeight, %texWeight, %texShare");
+            add("mov.b32 %texWeight, 256");
+            for (const uint32_t axis : {2, 0, 1}) {
+                if (axis >= axes_) continue;
+                add("texel.share %texWeight, %texWeight, ", coordinates_[axis], ", %texExtent", axis,
+                    ", %texSampling, ", corner >> axis & 1, ", ", axis == 1 ? corner & 1 : 1);
             }
             for (uint32_t channel = 0; channel < 4; ++channel)
                 add("texel.blend %texSum", channel, ", %texSum", channel, ", %texWeight, %texValue", channel);
@@ -146,8 +148,6 @@ private:
     std::string text_;
 };
 
-double scaled(double weight, double share) { return weight * share; }
-
 }  // namespace
 
 Form selectTextureStep(Decoder& decoder) {
@@ -155,9 +155,9 @@ Form selectTextureStep(Decoder& decoder) {
     // The texture unit does all this beside the loads.
     decoder.cost(Unit::special, 0);
     decoder.takeFlag("s32", wholeCoordinate);
-    const auto step = decoder.takeOneOf({"index", "weight", "filtered", "bytes", "channel", "scale", "blend"});
-    constexpr std::array forms{byLane<texelIndex>, byLane<texelWeight>, byLane<isFiltered>, byLane<texelBytes>,
-                               byLane<channelOf>,  byLane<scaled>,      byLane<blend>};
+    const auto step = decoder.takeOneOf({"index", "share", "filtered", "bytes", "channel", "blend"});
+    constexpr std::array forms{byLane<texelIndex>, byLane<texelShare>, byLane<isFiltered>,
+                               byLane<texelBytes>, byLane<channelOf>,  byLane<blend>};
     return step ? forms[*step] : Form{};
 }
 

@@ -85,6 +85,9 @@ Form selectOnWord(Decoder& decoder, uint32_t operation) {
     const bool shifts = operation == shiftLeft || operation == shiftRight;
     if (shifts && (decoder.mode.has(signedB) || !(decoder.take("clamp") || decoder.takeFlag("wrap", wraps)))) return {};
     const auto second = decoder.takeOneOf({"add", "min", "max"});
+    // Where these overflow, GPUs differ from what PTX says.
+    if ((operation == sum || operation == difference) && second.value_or(sum) != sum) return {};
+    if (operation == sum && decoder.mode.has(Mode::saturate) && !decoder.mode.has(signedResult)) return {};
     if (!second) return byLane<onWord>;
     decoder.mode.bits |= Mode::choosing(*second << 4);
     return byLane<onWordTwice>;

@@ -92,8 +92,10 @@ def bit_cases():
     video = ["vadd", "vsub", "vabsdiff", "vmin", "vmax"]
     yield from each(spellings([*video, "vavrg"], ["2", "4"], types, ["", ".sat", ".add"]), w, w, w, w)
     yield from each(spellings(["vset2", "vset4"], [".u32.u32.", ".s32.s32."], ORDERED, ["", ".add"]), w, w, w, w)
-    yield from each(spellings(video, types[:2], ["", ".sat"]), w, w, w)
-    yield from each(spellings(video, types[:2], [".add", ".min", ".max"]), w, w, w, w)
+    yield from each(
+        spellings(video, types[:2]) + spellings(video[1:], types[:2], ".sat") + ["vadd.s32.s32.s32.sat"], w, w, w
+    )
+    yield from each(spellings(video, types[:2], ".add") + spellings(video[2:], types[:2], [".min", ".max"]), w, w, w, w)
     yield from each(spellings(["vshl", "vshr"], [".u32.u32.u32", ".s32.s32.u32"], limits, ".add"), w, w, "count", w)
 
 
