@@ -4,6 +4,10 @@
 #include <cstring>
 #include <type_traits>
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 #include "engine/core.hpp"
 
 // Blocks of a racy kernel touch the same bytes from several cores before the attempt is found out and undone.
