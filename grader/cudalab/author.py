@@ -51,7 +51,7 @@ def verify(case: Case, backend: str = "auto", seed: int | None = None) -> tuple[
     if case.file == case.lab.skeleton:
         problems = _skeleton_problems(case.lab, record)
     elif case.file.parent.name == "mistakes":
-        problems = _mistake_problems(case.file, record)
+        problems = mistake_problems(case.file.read_text(encoding="utf-8"), record)
     else:
         problems = (f"{step.id} should pass" for step in record.steps if step.status != "pass")
     return record, list(problems)
@@ -66,9 +66,8 @@ def _skeleton_problems(lab: Lab, record: Record) -> Iterator[str]:
         yield "it should score 0"
 
 
-def _mistake_problems(file: Path, record: Record) -> Iterator[str]:
+def mistake_problems(text: str, record: Record) -> Iterator[str]:
     """A mistake says `// fails: STEP (CAUSE)` for each step that it fails, and perhaps `// says: TEXT`."""
-    text = file.read_text(encoding="utf-8")
     expected = dict(re.findall(r"^// fails: ([\w-]+) \(([\w-]+)\)", text, re.M))
     if not expected or not expected.keys() <= {step.id for step in record.steps}:
         yield "it needs a line `// fails: STEP (CAUSE)` that names a step"

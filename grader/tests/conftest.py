@@ -1,0 +1,56 @@
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+from cudalab.labs import find_lab
+from cudalab.paths import ROOT
+
+COMMAND = [sys.executable, ROOT / "grader" / "start.py"]
+
+
+@dataclass
+class Checked:
+    status: int
+    stdout: str
+    record: dict
+
+    def __getitem__(self, step):
+        return next(found for found in self.record["steps"] if found["id"] == step)
+
+    def having(self, status):
+        return [step["id"] for step in self.record["steps"] if step["status"] == status]
+
+
+@pytest.fixture
+def command():
+    return COMMAND
+
+
+@pytest.fixture
+def cudalab(tmp_path):
+    def run(*arguments, **options):
+        words = [*COMMAND, *map(str, arguments)]
+        return subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=1200, **options)
+
+    return run
+
+
+@pytest.fixture
+def reference():
+    return find_lab("vector-add").reference.read_text()
+
+
+@pytest.fixture
+def check(cudalab, tmp_path):
+    """Checks a source text as vector-add."""
+
+    def run(source, *options, name="vector_add.cu", backend="emulator", lab="vector-add", **popen):
+        (tmp_path / name).write_bytes(source if isinstance(source, bytes) else source.encode())
+        done = cudalab("check", lab, name, "--backend", backend, "--json", "record.json", *options, **popen)
+        assert "Traceback" not in done.stderr
+        return Checked(done.returncode, done.stdout, json.loads((tmp_path / "record.json").read_text()))
+
+    return run

@@ -1,0 +1,7 @@
+#include <cudalab/exports.cuh>
+
+#include CUDALAB_SUBMISSION
+
+CUDALAB_KERNEL(scale, float*, float, int);
+CUDALAB_FUNCTION(scaleOnDevice, float*, float, int);
+CUDALAB_FUNCTION(query);

@@ -1,0 +1,51 @@
+import pytest
+
+from cudalab.author import mistake_problems
+from cudalab.errors import CudalabError
+from cudalab.labs import load_lab
+from cudalab.record import Record, StepResult
+from cudalab.regions import skeleton_of
+
+
+def test_a_skeleton_keeps_the_task_and_the_stub_and_drops_the_answer(tmp_path):
+    reference = tmp_path / "a.cu"
+    reference.write_text("int f() {\n  // BEGIN f: count.\n  return 42;\n  // END f, stub: return 0;\n}\n")
+    assert skeleton_of(reference) == "int f() {\n  // TODO(f): count.\n  return 0;\n}\n"
+
+
+def test_an_unclosed_region_is_refused_so_that_no_answer_leaks(tmp_path):
+    reference = tmp_path / "a.cu"
+    reference.write_text("// BEGIN f: count.\nreturn 42;\n// END g\n")
+    with pytest.raises(CudalabError, match="no partner"):
+        skeleton_of(reference)
+
+
+@pytest.mark.parametrize(
+    ("steps", "says"),
+    [
+        ("", "at least one"),
+        ("[[steps]]\nid = 'a'\npionts = 1", "pionts"),
+        ("[[steps]]\nid = 'a'\npoints = 1\nneeds = ['b']", "earlier steps"),
+        ("[[steps]\n", "line 3"),
+    ],
+)
+def test_a_bad_manifest_names_its_fault(tmp_path, steps, says):
+    (tmp_path / "lab.toml").write_text(f"title = 'T'\nfile = 'a.cu'\n{steps}")
+    with pytest.raises(CudalabError, match=says):
+        load_lab(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("header", "problems"),
+    [
+        ("// fails: a (crash)\n// says: boom", 0),
+        ("// fails: a (timeout)", 1),
+        ("// fails: b (crash)", 2),
+        ("// fails: a (crash)\n// passes: b", 1),
+        ("// fails: a (crash)\n// says: bang", 1),
+        ("", 2),
+    ],
+)
+def test_a_mistake_must_fail_just_as_it_says(header, problems):
+    steps = [StepResult("a", "fail", 0, 1, "boom", "crash"), StepResult("b", "skipped", 0, 1)]
+    assert len(list(mistake_problems(header, Record("lab", "a.cu", "emulator", "emulator", 0, steps)))) == problems

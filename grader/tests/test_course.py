@@ -1,0 +1,17 @@
+"""Every lab's skeleton, solutions and mistakes, on each back end."""
+
+from pathlib import Path
+
+import pytest
+
+from cudalab.labs import course
+
+# It uses those parts of the testing API that vector-add does not.
+SAMPLE_LAB = Path(__file__).parent / "course" / "labs" / "01-scale"
+
+
+@pytest.mark.parametrize("backend", ["emulator", pytest.param("gpu", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("lab", [*(lab.id for lab in course()), pytest.param(SAMPLE_LAB, id="sample")])
+def test_lab_verifies(cudalab, lab, backend):
+    done = cudalab("author", "verify", lab, "--backend", backend)
+    assert done.returncode == 0, done.stdout + done.stderr
