@@ -32,8 +32,8 @@ def line_of(text, source):
 def test_a_finding_has_its_line_and_the_same_seed_gives_the_same_record(check, reference):
     source = reference.replace("if (i < n) c[i]", "if (i <= n) c[i]")
     first = check(source, "--seed", 7)
-    summary = {key: first.record[key] for key in ("lab", "backend", "seed", "status", "score", "max_score")}
-    assert summary == dict(lab="vector-add", backend="emulator", seed=7, status="fail", score=55, max_score=100)
+    summary = [first.record[key] for key in ("lab", "backend", "seed", "status", "score", "max_score")]
+    assert summary == ["vector-add", "emulator", 7, "fail", 55, 100]
     assert (first.status, first.having("fail"), first.having("skipped")) == (1, ["kernel"], ["speed"])
     finding = first.record["findings"][0]
     assert (finding["kind"], finding["locations"][0]["line"]) == ("out-of-bounds", line_of("if (i <= n)", source))
