@@ -46,4 +46,5 @@ foreach(variant IN LISTS CUDALAB_ENGINE_VARIANTS)
     cudalab_emulator_library(cudalab_engine_${variant}
         FOLDERS isa checks engine NEEDS cudalab_compiler cudalab_core FLAGS ${flags_${variant}})
     cudalab_emulator_test(engine_test_${variant} engine cudalab_engine_${variant})
+    cudalab_emulator_test(isa_test_${variant} isa cudalab_engine_${variant})
 endforeach()

@@ -12,8 +12,9 @@ double powerOfTwo(double x) {
     const double bounded = atLeast > 200 ? 200 : atLeast;
     const double shifted = bounded + 0x1.8p52;  // leaves the nearest integer in the low bits
     const double t = (bounded - (shifted - 0x1.8p52)) * 0.6931471805599453;
-    const double tail = 1. / 24 + t * (1. / 120 + t * (1. / 720 + t * (1. / 5040 + t * (1. / 40320))));
-    const double series = 1 + t * (1 + t * (1. / 2 + t * (1. / 6 + t * tail)));
+    const double square = t * t;
+    const double tail = (1. / 24 + t * (1. / 120)) + square * (1. / 720 + t * (1. / 5040) + square * (1. / 40320));
+    const double series = (1 + t) + square * (1. / 2 + t * (1. / 6)) + square * square * tail;
     return series * std::bit_cast<double>((std::bit_cast<uint64_t>(shifted) + 1023) << 52);
 }
 

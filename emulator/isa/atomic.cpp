@@ -6,7 +6,7 @@ namespace {
 
 template <class T, T (*Update)(T, T)>
 uint64_t on(uint64_t old, uint64_t operand, uint64_t /*compare*/) {
-    using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+    using Bits = BitsOf<T>;
     return std::bit_cast<Bits>(
         Update(std::bit_cast<T>(static_cast<Bits>(old)), std::bit_cast<T>(static_cast<Bits>(operand))));
 }
@@ -35,7 +35,12 @@ float singleSum(float old, float operand) {
     return flushed({Flags}, addSingles({}, flushed({Flags}, old), flushed({Flags}, operand)));
 }
 
-double doubleSum(double old, double operand) { return addDoubles({}, old, operand); }
+double sharedDoubleSum(double old, double operand) { return addDoubles({}, operand, old); }
+
+// The adder in global memory passes a NaN on untouched.
+double globalDoubleSum(double old, double operand) {
+    return std::isnan(old + operand) ? firstNaN(operand, old) : old + operand;
+}
 
 template <Type Half>
 uint32_t halfSum(uint32_t old, uint32_t operand) {
@@ -60,7 +65,7 @@ AtomicUpdate selectOnInteger(Decoder& decoder) {
 
 AtomicUpdate selectOnFloat(Type type, bool shared) {
     if (type == Type::f32) return shared ? on<float, singleSum<0>> : on<float, singleSum<Mode::ftz>>;
-    if (type == Type::f64) return on<double, doubleSum>;
+    if (type == Type::f64) return shared ? on<double, sharedDoubleSum> : on<double, globalDoubleSum>;
     if (type == Type::f16) return on<uint32_t, halfSum<Type::f16>>;
     return type == Type::f16x2 ? on<uint32_t, halfSum<Type::f16x2>> : nullptr;
 }

@@ -10,7 +10,7 @@ bool isPlain(Mode mode) { return mode.bits == 0; }
 
 float fuseSingles(Mode mode, float a, float b, float c) {
     if (isPlain(mode)) return canonical(std::fma(a, b, c));
-    return encodeSingle(mode, stickySum(mode, double{flushed(mode, a)} * flushed(mode, b), flushed(mode, c)));
+    return encodeSingle(mode, stickySum<double>(mode, double{flushed(mode, a)} * flushed(mode, b), flushed(mode, c)));
 }
 
 float subtractSingles(Mode mode, float a, float b) { return addSingles(mode, a, -b); }

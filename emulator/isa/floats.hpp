@@ -18,6 +18,9 @@ inline constexpr uint64_t doubleQuietBit = uint64_t{1} << 51;
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
+template <class T>
+using BitsOf = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+
 inline float canonical(float value) { return std::isnan(value) ? std::bit_cast<float>(singleNaN) : value; }
 inline double quieted(double nan) { return std::bit_cast<double>(std::bit_cast<uint64_t>(nan) | doubleQuietBit); }
 
@@ -76,13 +79,14 @@ inline float roundToSingle(Mode mode, double value) {
 }
 
 // a + b with its last bit set if it is inexact, so that rounding it to a narrower format is as rounding the true sum.
-inline double stickySum(Mode mode, double a, double b) {
-    const double sum = mode.has(Mode::downward) ? -(-a - b) : a + b;  // where x - x is -0
-    const double partOfB = sum - a;
-    const double error = (a - (sum - partOfB)) + (b - partOfB);
-    const auto bits = std::bit_cast<uint64_t>(sum);
-    const uint64_t overshot = (bits ^ std::bit_cast<uint64_t>(error)) >> 63;
-    return std::abs(error) > 0 ? std::bit_cast<double>((bits - overshot) | 1) : sum;
+template <class T>
+T stickySum(Mode mode, T a, T b) {
+    const T sum = mode.has(Mode::downward) ? -(-a - b) : a + b;  // where x - x is -0
+    const T partOfB = sum - a;
+    const T error = (a - (sum - partOfB)) + (b - partOfB);
+    const auto bits = std::bit_cast<BitsOf<T>>(sum);
+    const BitsOf<T> overshot = (bits ^ std::bit_cast<BitsOf<T>>(error)) >> (8 * sizeof(T) - 1);
+    return std::abs(error) > 0 ? std::bit_cast<T>((bits - overshot) | 1) : sum;
 }
 
 // Has the CPU round, for doubles, which no wider type can do it for.
@@ -152,7 +156,7 @@ inline constexpr uint32_t keepsNaN = Mode::own(1);
 
 template <class T>
 T extremum(Mode mode, T a, T b) {
-    using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+    using Bits = BitsOf<T>;
     const auto bitsA = std::bit_cast<Bits>(a);
     const auto bitsB = std::bit_cast<Bits>(b);
     const auto tie = std::bit_cast<T>(mode.has(takesMaximum) ? bitsA & bitsB : bitsA | bitsB);

@@ -9,9 +9,15 @@ namespace {
 float sum(Mode /*mode*/, float a, float b) { return a + b; }
 float difference(Mode /*mode*/, float a, float b) { return a - b; }
 float product(Mode /*mode*/, float a, float b) { return a * b; }
-double fused(Mode mode, float a, float b, float c) { return stickySum(mode, double{a} * b, c); }
+
 float negation(Mode /*mode*/, float a) { return -a; }
 float magnitude(Mode /*mode*/, float a) { return std::abs(a); }
+
+// The product must be exact: for bf16 that takes a double's range.
+template <class Wide>
+Wide fused(Mode mode, float a, float b, float c) {
+    return stickySum<Wide>(mode, Wide{a} * b, c);
+}
 
 template <auto Function, class... Words>
 uint32_t onHalves(Mode mode, Words... words) {
@@ -26,7 +32,8 @@ template <auto Function>
 constexpr auto unary = onHalves<Function, uint32_t>;
 template <auto Function>
 constexpr auto binary = onHalves<Function, uint32_t, uint32_t>;
-constexpr auto fuseHalves = onHalves<fused, uint32_t, uint32_t, uint32_t>;
+template <auto Function>
+constexpr auto ternary = onHalves<Function, uint32_t, uint32_t, uint32_t>;
 
 constexpr uint32_t one = Mode::from(Type::f16);
 constexpr uint32_t two = Mode::from(Type::f16x2);
@@ -39,13 +46,14 @@ Form selectForm(Decoder& decoder, Type type) {
     if (decoder.is("min") || decoder.is("max")) {
         if (decoder.is("max")) decoder.mode.bits |= takesMaximum;
         decoder.takeFlag("NaN", keepsNaN);
-        return byLane<binary<extremum<float>>>;
+        return simdIn<binary<extremum<float>>, one | takesMaximum, two | takesMaximum>(mode);
     }
     const bool rounds = decoder.take("rn");
     const bool saturates = !isBfloat(type) && decoder.takeFlag("sat", Mode::saturate);
     if (decoder.is("fma") && rounds) {
         if (!saturates) decoder.takeFlag("relu", Mode::relu);
-        return simdIn<fuseHalves, one, two, Mode::from(Type::bf16), Mode::from(Type::bf16x2)>(mode);
+        if (!isBfloat(type)) return simdIn<ternary<fused<float>>, one, two>(mode);
+        return simdIn<ternary<fused<double>>, Mode::from(Type::bf16), Mode::from(Type::bf16x2)>(mode);
     }
     // Before compute capability 9.0, bf16 has only fma.
     if (isBfloat(type)) return {};

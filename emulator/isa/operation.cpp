@@ -17,7 +17,7 @@ std::optional<Operation> select(const ptx::Statement& statement) {
 }
 
 std::optional<std::string> expand(const ptx::Statement& statement) {
-    const bool samples = statement.mnemonic == "tex";
+    const bool samples = statement.mnemonic == "tex" || statement.mnemonic == "tld4";
     if (!samples && statement.mnemonic != "wmma" && statement.mnemonic != "ldmatrix") return std::nullopt;
     Decoder decoder(statement);
     auto text = samples ? expandTexture(decoder) : expandMatrixAccess(decoder);

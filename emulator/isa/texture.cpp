@@ -1,4 +1,5 @@
-// tex, as loads of a TextureDescriptor and of the texels around a point. "texel" instructions do the arithmetic.
+// tex and tld4, as loads of a TextureDescriptor and of the texels around a point.
+// Our own "texel" instructions do the arithmetic.
 #include "base/texture.hpp"
 
 #include "base/text.hpp"
@@ -52,6 +53,12 @@ Predicate isFiltered(uint32_t sampling) {
     return Predicate{truth(std::bit_cast<Sampling>(sampling).linearFilter != 0)};
 }
 
+uint32_t withFilter(uint32_t samplingBits) {
+    auto sampling = std::bit_cast<Sampling>(samplingBits);
+    sampling.linearFilter = 1;
+    return std::bit_cast<uint32_t>(sampling);
+}
+
 uint32_t texelBytes(uint32_t formatBits) {
     const auto format = std::bit_cast<TexelFormat>(formatBits);
     return format.channels * format.channelBytes;
@@ -79,7 +86,7 @@ public:
     Sampler(std::vector<std::string> coordinates, bool whole)
         : coordinates_(std::move(coordinates)), axes_(coordinates_.size()), whole_(whole) {}
 
-    std::string write(const std::string& object, const std::string& layer, const std::vector<ptx::Operand>& results) {
+    void open(const std::string& object, const std::string& layer) {
         add(".reg .b32 %texLow, %texHigh, %texRow, %texFormat, %texExtent<3>, %texSampling, %texBorder<4>");
         add(".reg .b32 %texBytes, %texIndex<3>, %texWord<4>, %texValue<4>; .reg .b64 %texBase, %texAt");
         add(".reg .b32 %texWeight; .reg .f64 %texSum<4>; .reg .pred %texTest");
@@ -88,10 +95,24 @@ public:
         add("ld.global.nc.v4.b32 {%texBorder0, %texBorder1, %texBorder2, %texBorder3}, [", object, "+32]");
         add("mov.b64 %texBase, {%texLow, %texHigh}; texel.bytes %texBytes, %texFormat");
         add("mov.b32 %texIndex1, 0; sub.u32 %texIndex2, %texExtent2, 1; min.u32 %texIndex2, %texIndex2, ", layer);
+    }
+
+    std::string sample(const std::vector<ptx::Operand>& results) {
         fetch(0);
         if (!whole_) filter();
         for (size_t channel = 0; channel < 4; ++channel)
             add("mov.b32 ", textOf(results[channel]), ", %texValue", channel);
+        return text_;
+    }
+
+    // One channel of the four texels that a filter would blend, anticlockwise from the lower left.
+    std::string gather(const std::vector<ptx::Operand>& results, uint32_t channel) {
+        add(".reg .b32 %texCorner<4>; texel.gathering %texSampling, %texSampling");
+        for (uint32_t corner = 0; corner < 4; ++corner) {
+            fetch(corner);
+            add("mov.b32 %texCorner", corner, ", %texValue", channel);
+        }
+        for (size_t at = 0; at < 4; ++at) add("mov.b32 ", textOf(results[at]), ", %texCorner", "2310"[at]);
         return text_;
     }
 
@@ -155,9 +176,9 @@ Form selectTextureStep(Decoder& decoder) {
     // The texture unit does all this beside the loads.
     decoder.cost(Unit::special, 0);
     decoder.takeFlag("s32", wholeCoordinate);
-    const auto step = decoder.takeOneOf({"index", "share", "filtered", "bytes", "channel", "blend"});
-    constexpr std::array forms{byLane<texelIndex>, byLane<texelShare>, byLane<isFiltered>,
-                               byLane<texelBytes>, byLane<channelOf>,  byLane<blend>};
+    const auto step = decoder.takeOneOf({"index", "share", "filtered", "bytes", "channel", "blend", "gathering"});
+    constexpr std::array forms{byLane<texelIndex>, byLane<texelShare>, byLane<isFiltered>, byLane<texelBytes>,
+                               byLane<channelOf>,  byLane<blend>,      byLane<withFilter>};
     return step ? forms[*step] : Form{};
 }
 
@@ -165,6 +186,8 @@ std::optional<std::string> expandTexture(Decoder& decoder) {
     // A texture has one level here, so any level of detail reads that.
     const size_t operandCount = decoder.take("level") ? 3 : 2;
     const auto geometry = decoder.takeOneOf({"1d", "2d", "3d", "a1d", "a2d"});
+    const auto gathered = decoder.is("tld4") ? decoder.takeOneOf({"r", "g", "b", "a"}) : std::nullopt;
+    if (decoder.is("tld4") && (!gathered || geometry != 1)) return std::nullopt;
     const Type result = decoder.takeType();
     const Type coordinate = decoder.takeType();
     const auto& operands = decoder.statement().operands;
@@ -183,7 +206,9 @@ std::optional<std::string> expandTexture(Decoder& decoder) {
     const std::string layer = layered ? coordinates[0] : "0";
     if (layered) coordinates.erase(coordinates.begin());
     coordinates.resize(axes);
-    return Sampler(coordinates, coordinate == Type::s32).write(place.name, layer, operands[0].elements);
+    Sampler sampler(coordinates, coordinate == Type::s32);
+    sampler.open(place.name, layer);
+    return gathered ? sampler.gather(operands[0].elements, *gathered) : sampler.sample(operands[0].elements);
 }
 
 }  // namespace cudalab::isa

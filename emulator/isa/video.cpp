@@ -22,8 +22,13 @@ int64_t part(uint32_t word, uint32_t index, uint32_t width, bool isSigned) {
 
 template <uint32_t Terms, uint32_t FirstByte>
 uint32_t dotProduct(Mode mode, uint32_t a, uint32_t b, uint32_t c) {
+    // Flipping the sign bit and subtracting it extends a field with no branch.
+    const auto field = [](uint32_t word, uint32_t index, uint32_t width, bool isSigned) {
+        const uint32_t sign = static_cast<uint32_t>(isSigned) << (width - 1);
+        return ((word >> index * width & ((1U << width) - 1)) ^ sign) - sign;
+    };
     for (uint32_t term = 0; term < Terms; ++term)
-        c += part(a, term, 32 / Terms, mode.has(signedA)) * part(b, FirstByte + term, 8, mode.has(signedB));
+        c += field(a, term, 32 / Terms, mode.has(signedA)) * field(b, FirstByte + term, 8, mode.has(signedB));
     return c;
 }
 
@@ -109,7 +114,7 @@ Form selectOnParts(Decoder& decoder, uint32_t operation, bool bytes) {
 Form selectVideo(Decoder& decoder) {
     if (decoder.is("dp4a") || decoder.is("dp2a")) {
         if (!takeSign(decoder, signedA) || !takeSign(decoder, signedB)) return {};
-        if (decoder.is("dp4a")) return byLane<dotProduct<4, 0>>;
+        if (decoder.is("dp4a")) return simd<dotProduct<4, 0>>;
         if (decoder.take("lo")) return byLane<dotProduct<2, 0>>;
         return decoder.take("hi") ? byLane<dotProduct<2, 2>> : Form{};
     }

@@ -43,14 +43,21 @@ void match(Lanes& lanes, const Instruction& instruction) {
     writeOutputs(lanes, instruction, out.data());
 }
 
-uint32_t reduceTwo(Mode mode, uint32_t a, uint32_t b) {
+// Flipping the top bit orders signed values as unsigned ones, and flipping all of them turns max into min.
+uint32_t reduceGroup(Mode mode, const Row& values, LaneMask group) {
+    const Row member = predicateOf(group);
+    const auto fold = [&](uint32_t identity, uint32_t flip, auto combine) {
+        uint32_t total = identity;
+        for (uint32_t lane = 0; lane < laneCount; ++lane)
+            total = combine(total, ((values[lane] ^ flip) & member[lane]) | (identity & ~member[lane]));
+        return total ^ flip;
+    };
     const uint32_t kind = mode.choice();
-    if (kind == sum) return a + b;
-    if (kind == conjunction) return a & b;
-    if (kind == disjunction) return a | b;
-    if (kind == parity) return a ^ b;
-    const bool below = mode.source() == Type::s32 ? static_cast<int32_t>(a) < static_cast<int32_t>(b) : a < b;
-    return below == (kind == least) ? a : b;
+    if (kind == sum) return fold(0, 0, [](uint32_t a, uint32_t b) { return a + b; });
+    if (kind == parity) return fold(0, 0, [](uint32_t a, uint32_t b) { return a ^ b; });
+    if (kind > most) return fold(0, truth(kind == conjunction), [](uint32_t a, uint32_t b) { return a | b; });
+    const uint32_t flip = (mode.source() == Type::s32 ? 1U << 31 : 0) ^ truth(kind == most);
+    return fold(~0U, flip, [](uint32_t a, uint32_t b) { return a < b ? a : b; });
 }
 
 void reduce(Lanes& lanes, const Instruction& instruction) {
@@ -59,9 +66,7 @@ void reduce(Lanes& lanes, const Instruction& instruction) {
     Row out{};
     for (LaneMask rest = lanes.active(); rest != 0;) {
         const uint32_t leader = firstLane(rest);
-        uint32_t total = values[leader];
-        forEachLane(groups[leader] & ~(1U << leader),
-                    [&](uint32_t lane) { total = reduceTwo({instruction.mode}, total, values[lane]); });
+        const uint32_t total = reduceGroup({instruction.mode}, values, groups[leader]);
         const LaneMask group = rest & lanesWhere([&](uint32_t lane) { return groups[lane] == groups[leader]; });
         forEachLane(group, [&](uint32_t lane) { out[lane] = total; });
         rest &= ~group;

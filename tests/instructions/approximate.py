@@ -109,10 +109,9 @@ EXACT = [
     "logb",
     "fmod",
     "remainder",
-    "fdim",
     "nextafter",
 ]
-BINARY = ["pow", "atan2", "hypot", "fmod", "remainder", "fdim", "nextafter"]
+BINARY = ["pow", "atan2", "hypot", "fmod", "remainder", "nextafter"]
 
 
 @functools.cache

@@ -47,7 +47,7 @@ CELLS = {
 
 
 def memory_cases():
-    atomics = spellings(["and", "or", "xor", "exch", "cas"], [".b32", ".b64"]) + ["cas.b16", "inc.u32", "dec.u32"]
+    atomics = [*spellings(["and", "or", "xor", "exch", "cas"], [".b32", ".b64"]), "cas.b16", "inc.u32", "dec.u32"]
     atomics += spellings(["min", "max"], [".u32", ".s32", ".u64", ".s64"])
     atomics += spellings("add", [".u32", ".s32", ".u64", ".f32", ".f64", ".noftz.f16", ".noftz.f16x2"])
     for space, cell in CELLS.items():

@@ -17,7 +17,7 @@ cudaArray_t arrays[256];
 
 // A height of -1 asks for linear memory, and a depth of -1 for pitched memory.
 template <class Texel>
-void make(int index, char* texels, int width, int height, int depth, bool layered, cudaTextureDesc sampling) {
+void make(int index, char* texels, int width, int height, int depth, unsigned flags, cudaTextureDesc sampling) {
     const cudaChannelFormatDesc format = cudaCreateChannelDesc<Texel>();
     cudaResourceDesc resource{};
     if (height < 0) {
@@ -27,7 +27,7 @@ void make(int index, char* texels, int width, int height, int depth, bool layere
         resource.resType = cudaResourceTypePitch2D;
         resource.res.pitch2D = {texels, format, size_t(width), size_t(height), 512};
     } else {
-        cudaMalloc3DArray(&arrays[index], &format, make_cudaExtent(width, height, depth), layered ? cudaArrayLayered : 0);
+        cudaMalloc3DArray(&arrays[index], &format, make_cudaExtent(width, height, depth), flags);
         cudaMemcpy3DParms copy{};
         copy.extent = make_cudaExtent(width, max(height, 1), max(depth, 1));
         copy.srcPtr = make_cudaPitchedPtr(texels, width * sizeof(Texel), width, copy.extent.height);
@@ -78,10 +78,9 @@ def textures():
         sampling = f"{{{{{mode}, {mode}, {mode}}}, cudaFilterMode{'Linear' if linear else 'Point'}, "
         sampling += f"cudaReadMode{'ElementType' if result == texel else 'NormalizedFloat'}, 0, "
         sampling += f"{{{'7, 8, 9, 10' if texel.startswith('float') and extent[1] >= 0 else ''}}}, {int(normalised)}}}"
+        flags = "cudaArrayLayered" if "Layered" in call else "cudaArrayTextureGather" if "gather" in call else "0"
         start = 0 if texel.startswith("float") else TEXELS
-        made.append(
-            f"make<{texel}>({len(cases)}, inputs + {start}, {str(extent)[1:-1]}, {int('Layered' in call)}, {sampling});"
-        )
+        made.append(f"make<{texel}>({len(cases)}, inputs + {start}, {str(extent)[1:-1]}, {flags}, {sampling});")
         code = f"const float4 p = ((const float4*)(in + {2 * TEXELS}))[i];"
         code += f"*({result}*)(out + 16 * i) = {call}<{result}>(textures[{len(cases)}], {coordinates});"
         name = f"{call} {extent} {texel} as {result} {address}{' linear' * linear}{' normalised' * normalised}"
@@ -101,4 +100,5 @@ def textures():
         add("tex2D", *GEOMETRIES["tex2D"], texel, result, linear=True)
     add("tex2D", *GEOMETRIES["tex2D"], "float4", address="Border", linear=True)
     add("tex2DLod", "p.x, p.y, 0.0f", (13, 8, 0))
+    add("tex2Dgather", "p.x, p.y, 1", (13, 8, 0), "float4")
     return Program(cases, PRELUDE, "\n".join([*made, UPLOAD]), RELEASE)
