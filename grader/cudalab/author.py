@@ -52,6 +52,8 @@ def verify(case: Case, backend: str = "auto", seed: int | None = None) -> tuple[
         problems = _skeleton_problems(case.lab, record)
     elif case.file.parent.name == "mistakes":
         problems = mistake_problems(case.file.read_text(encoding="utf-8"), record)
+    elif case.file.name == "baseline.cu":
+        problems = _baseline_problems(case.file.read_text(encoding="utf-8"), record)
     else:
         problems = (f"{step.id} should pass" for step in record.steps if step.status != "pass")
     return record, list(problems)
@@ -64,6 +66,12 @@ def _skeleton_problems(lab: Lab, record: Record) -> Iterator[str]:
         yield "it should compile"
     if record.score != 0:
         yield "it should score 0"
+
+
+def _baseline_problems(text: str, record: Record) -> Iterator[str]:
+    yield from mistake_problems(text, record)
+    if not any(step.cause == "slow" and 3 * (step.score or 0) <= step.max_score for step in record.steps):
+        yield "it should be right but slow, and earn at most a third of the speed step"
 
 
 def mistake_problems(text: str, record: Record) -> Iterator[str]:

@@ -100,7 +100,7 @@ class Submission:
 
         libraries = paths.native() / f"libcudart.so.{CUDA_MAJOR}", paths.native() / _HARNESS
         ours = {name for name, *_ in symbols("--dynamic", "--defined-only", *libraries) if "cuda" in name}
-        exported = re.findall(r"^CUDALAB_(?:FUNCTION|KERNEL)\((\w+)", self.lab.exports.read_text(), re.M)
+        exported = re.findall(r"^CUDALAB_(?:FUNCTION|KERNEL|ADAPTED)\((\w+)", self.lab.exports.read_text(), re.M)
         mangled = tuple(f"_Z{len(name)}{name}" for name in exported)
         flags = []
         for name, kind, *_ in symbols(*builder.build.objects):
