@@ -25,26 +25,37 @@ int64_t positionOf(Mode mode, uint32_t coordinate, uint32_t extent, Sampling sam
     return static_cast<int64_t>(std::floor(sampling.linearFilter != 0 ? (x - 0.5) * 256 + 0.5 : x * 256));
 }
 
+// Only normalised coordinates repeat.
+Addressing addressingOf(Sampling sampling, uint32_t axis) {
+    const Addressing asked = sampling.addressing[axis % 3];
+    return asked == Addressing::border || sampling.normalizedCoordinates != 0 ? asked : Addressing::clamp;
+}
+
 // The first or second texel along an axis.
 uint32_t texelIndex(Mode mode, uint32_t coordinate, uint32_t extent, uint32_t samplingBits, uint32_t axis,
                     uint32_t second) {
     const auto sampling = std::bit_cast<Sampling>(samplingBits);
-    const Addressing addressing = sampling.addressing[axis % 3];
+    const Addressing addressing = addressingOf(sampling, axis);
     const int64_t index = (positionOf(mode, coordinate, extent, sampling) >> 8) + second;
     const int64_t size = extent;
     if (index >= 0 && index < size) return index;
     if (addressing == Addressing::border || size == 0) return outside;
-    // Only normalised coordinates repeat.
-    if (addressing == Addressing::clamp || sampling.normalizedCoordinates == 0) return index < 0 ? 0 : size - 1;
+    if (addressing == Addressing::clamp) return index < 0 ? 0 : size - 1;
     const int64_t period = addressing == Addressing::wrap ? size : 2 * size;
     const int64_t phase = (index % period + period) % period;
     return phase < size ? phase : period - 1 - phase;
 }
 
 // Splits a weight, in 256ths, between the two ends of an axis. One end's part is rounded, and the other has the rest.
-uint32_t texelShare(Mode mode, uint32_t weight, uint32_t coordinate, uint32_t extent, uint32_t sampling, uint32_t end,
-                    uint32_t roundedEnd) {
-    const uint32_t fraction = positionOf(mode, coordinate, extent, std::bit_cast<Sampling>(sampling)) & 255;
+uint32_t texelShare(Mode mode, uint32_t weight, uint32_t coordinate, uint32_t extent, uint32_t samplingBits,
+                    uint32_t axis, uint32_t corner) {
+    const auto sampling = std::bit_cast<Sampling>(samplingBits);
+    const int64_t position = positionOf(mode, coordinate, extent, sampling);
+    const bool clamped =
+        addressingOf(sampling, axis) == Addressing::clamp && (position < 0 || position >> 8 >= int64_t{extent} - 1);
+    const uint32_t fraction = clamped ? 0 : position & 255;
+    const uint32_t end = corner >> axis % 3 & 1;
+    const uint32_t roundedEnd = axis == 1 ? corner & 1 : 1;
     const uint32_t rounded = (weight * (roundedEnd != 0 ? fraction : 256 - fraction) + 128) / 256;
     return end == roundedEnd ? rounded : weight - rounded;
 }
@@ -79,7 +90,22 @@ uint32_t channelOf(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word
     return std::bit_cast<uint32_t>(std::fmax(static_cast<float>(value) / most, -1.0F));
 }
 
-double blend(double sum, uint32_t weight, float value) { return weight == 0 ? sum : sum + weight / 256.0 * value; }
+// Normalised integers are filtered as 16-bit ones. This is how many steps make 1, or 0 for floats.
+double stepsOf(uint32_t formatBits) {
+    const auto format = std::bit_cast<TexelFormat>(formatBits);
+    if (format.kind == TextureDescriptor::Kind::floating) return 0;
+    return format.kind == TextureDescriptor::Kind::signedInteger ? 32767 : 65535;
+}
+
+double blend(double sum, uint32_t weight, float value, uint32_t format) {
+    const double steps = stepsOf(format);
+    return weight == 0 ? sum : sum + weight / 256.0 * (steps == 0 ? value : std::rint(value * steps));
+}
+
+float blended(double sum, uint32_t format) {
+    const double steps = stepsOf(format);
+    return static_cast<float>(steps == 0 ? sum : std::floor(sum + 0.5) / steps);
+}
 
 class Sampler {
 public:
@@ -153,13 +179,14 @@ private:
             for (const uint32_t axis : {2, 0, 1}) {
                 if (axis >= axes_) continue;
                 add("texel.share %texWeight, %texWeight, ", coordinates_[axis], ", %texExtent", axis,
-                    ", %texSampling, ", corner >> axis & 1, ", ", axis == 1 ? corner & 1 : 1);
+                    ", %texSampling, ", axis, ", ", corner);
             }
             for (uint32_t channel = 0; channel < 4; ++channel)
-                add("texel.blend %texSum", channel, ", %texSum", channel, ", %texWeight, %texValue", channel);
+                add("texel.blend %texSum", channel, ", %texSum", channel, ", %texWeight, %texValue", channel,
+                    ", %texFormat");
         }
         for (uint32_t channel = 0; channel < 4; ++channel)
-            add("cvt.rn.f32.f64 %texValue", channel, ", %texSum", channel);
+            add("texel.blended %texValue", channel, ", %texSum", channel, ", %texFormat");
         text_ += "SAMPLED:\n";
     }
 
@@ -176,9 +203,10 @@ Form selectTextureStep(Decoder& decoder) {
     // The texture unit does all this beside the loads.
     decoder.cost(Unit::special, 0);
     decoder.takeFlag("s32", wholeCoordinate);
-    const auto step = decoder.takeOneOf({"index", "share", "filtered", "bytes", "channel", "blend", "gathering"});
+    const auto step =
+        decoder.takeOneOf({"index", "share", "filtered", "bytes", "channel", "blend", "blended", "gathering"});
     constexpr std::array forms{byLane<texelIndex>, byLane<texelShare>, byLane<isFiltered>, byLane<texelBytes>,
-                               byLane<channelOf>,  byLane<blend>,      byLane<withFilter>};
+                               byLane<channelOf>,  byLane<blend>,      byLane<blended>,    byLane<withFilter>};
     return step ? forms[*step] : Form{};
 }
 
@@ -206,6 +234,8 @@ std::optional<std::string> expandTexture(Decoder& decoder) {
     const std::string layer = layered ? coordinates[0] : "0";
     if (layered) coordinates.erase(coordinates.begin());
     coordinates.resize(axes);
+    // To the hardware, an array of one dimension is a picture one texel high, sampled along its upper edge.
+    if (geometry == 0 && coordinate == Type::f32) coordinates.emplace_back("0f00000000");
     Sampler sampler(coordinates, coordinate == Type::s32);
     sampler.open(place.name, layer);
     return gathered ? sampler.gather(operands[0].elements, *gathered) : sampler.sample(operands[0].elements);

@@ -25,8 +25,6 @@ __device__ __noinline__ unsigned spin(unsigned x) { return x << 7 | x >> 25; }
 __device__ unsigned (*const choices[2])(unsigned) = {twice, spin};
 """
 
-DEEP_STACK = "cudaDeviceSetLimit(cudaLimitStackSize, 8192);"
-
 # Each $ is a further expression. None has undefined behaviour, and none lets ptxas fuse a multiply with an add.
 FORMS = [
     *(f"($ {operator} $)" for operator in "+-*&|^"),
@@ -113,4 +111,4 @@ def expressions():
         for n, text in enumerate(kernels)
     ]
     cases = [Case(f"expression {n}", f"run{n}(in, out, i);", data, THREADS, 17) for n in range(KERNELS)]
-    return Program(cases, "\n".join(["#pragma nv_diag_suppress 68, 177", PRELUDE, *functions]), DEEP_STACK)
+    return Program(cases, "\n".join(["#pragma nv_diag_suppress 68, 177", PRELUDE, *functions]))
