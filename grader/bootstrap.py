@@ -29,7 +29,8 @@ def requirements(key: str) -> set[str]:
 
 def this_python_will_do() -> bool:
     """A machine that has everything needs no network."""
-    modules = ["click", "numpy", "pytest", "nlohmann_json", "tomllib" if sys.version_info >= (3, 11) else "tomli"]
+    toml = "tomllib" if sys.version_info >= (3, 11) else "tomli"
+    modules = ["click", "jinja2", "numpy", "pygments", "pytest", "nlohmann_json", toml]
     return all(map(importlib.util.find_spec, modules)) and all(map(shutil.which, ["cmake", "ninja", "nvcc"]))
 
 

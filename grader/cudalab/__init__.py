@@ -1,1 +1,8 @@
 """CUDA teaching labs with an autograder."""
+
+
+def load_ipython_extension(shell: object) -> None:
+    """What `%load_ext cudalab` calls."""
+    from cudalab.notebook import register
+
+    register(shell)

@@ -1,6 +1,7 @@
 """Grades one file: runs its lab's tests under pytest, and returns the record."""
 
 import os
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,8 +24,14 @@ _PYTEST_OPTIONS = [
 ]
 
 
-def check(lab: Lab, source: Path, *, backend: str = "auto", seed: int | None = None) -> Record:
+OnProgress = Callable[[str, float], None]  # what is being done, and the share of the work that is behind
+
+
+def check(
+    lab: Lab, source: Path, *, backend: str = "auto", seed: int | None = None, on_progress: OnProgress = lambda *_: None
+) -> Record:
     with closing(Grading(lab, source, backend, seed)) as grading:
+        on_progress("compiling", 0)
         for variable in "PYTEST_ADDOPTS", "PYTEST_PLUGINS":
             os.environ.pop(variable, None)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against the compiler
@@ -32,7 +39,7 @@ def check(lab: Lab, source: Path, *, backend: str = "auto", seed: int | None = N
 
         from cudalab import plugin
 
-        runner = _Runner(grading)
+        runner = _Runner(grading, on_progress)
         folder = str(lab.folder)
         status = pytest.main(
             [str(lab.tests), *_PYTEST_OPTIONS, "--rootdir", folder, "--confcutdir", folder], [plugin, runner]
@@ -47,14 +54,21 @@ def check(lab: Lab, source: Path, *, backend: str = "auto", seed: int | None = N
 class _Runner:
     """Hands our Grading to the plugin, and hears of trouble outside any step."""
 
-    def __init__(self, grading: Grading) -> None:
+    def __init__(self, grading: Grading, on_progress: OnProgress) -> None:
         self._grading = grading
+        self._on_progress = on_progress
         self.problems: list[str] = []
 
     def pytest_sessionstart(self, session: "pytest.Session") -> None:
         from cudalab.plugin import GRADINGS
 
         session.config.stash[GRADINGS][self._grading.lab.folder] = self._grading
+
+    def pytest_runtest_teardown(self, nextitem: "pytest.Function | None") -> None:
+        if nextitem:
+            lab = self._grading.lab
+            step = lab.step_of_test(nextitem.originalname)
+            self._on_progress(step.id, (1 + lab.steps.index(step)) / (1 + len(lab.steps)))
 
     def pytest_collectreport(self, report: "pytest.CollectReport") -> None:
         if report.failed:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from cudalab.emulator.records import Finding, Location
+from cudalab.record import Picture
 
 
 class Failure(AssertionError):
@@ -18,6 +19,7 @@ class Failure(AssertionError):
         locations: Sequence[Location] = (),
         findings: Sequence[Finding] = (),
         credit: float = 0,
+        picture: Picture | None = None,
     ) -> None:
         """
         cause: a short name, by which lab.toml picks hints and a mistake says what must catch it.
@@ -31,6 +33,7 @@ class Failure(AssertionError):
         self.locations = list(locations)
         self.findings = list(findings)
         self.credit = credit
+        self.picture = picture
 
 
 class WaitsFor(Exception):

@@ -1,9 +1,10 @@
 """One submission being graded: its builds, and the results of its steps so far."""
 
 import math
+import os
 import secrets
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from cudalab.testing.student import Student
 
 _MOST_COMPILE_ERRORS = 3
+_MOST_SOURCE_CHARACTERS = 1 << 20
 
 
 class Grading:
@@ -100,6 +102,7 @@ class Grading:
             result.message = "\n".join(filter(None, [error.headline, *quoted, error.detail]))
             general = [] if error.cause == "compile-error" else step.hints
             result.hint = next(filter(None, [*step.causes.get(error.cause, []), error.hint, *general]), "")
+            result.picture = error.picture
             self._findings += [finding for finding in error.findings if finding not in self._findings]
         elif isinstance(error, WaitsFor):
             result.status = "skipped"
@@ -122,7 +125,20 @@ class Grading:
             [self._results[step.id] for step in self.lab.steps],
             self._findings,
             self._compile_errors,
+            self.lab.title,
+            self._sources(),
+            list(self.submission(None).costs.values()),
         )
+
+    def _sources(self) -> dict[str, str]:
+        files = [Path(os.path.abspath(self._source))]
+        with suppress(CompileError, CudalabError):
+            files += self.submission(None).build.sources
+        sources = {}
+        for file in files:
+            with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as text:
+                sources[str(file)] = text.read(_MOST_SOURCE_CHARACTERS)
+        return sources
 
     def _result(self, step: Step) -> StepResult:
         return self._results.setdefault(step.id, StepResult(step.id, "pass", step.points, step.points))
@@ -139,6 +155,8 @@ class Grading:
                 places.append(Location(found.file, found.line))
                 lines.append(_quote(places[-1]))
             lines.append(f"error: {found.message}")
+            if found.replacement and found.replacement not in lines:
+                lines.append(found.replacement)
         if (more := len(self._compile_errors) - _MOST_COMPILE_ERRORS) > 0:
             lines.append(f"There are {more} more, which may follow from these.")
         return Failure("does not compile", "\n".join(lines), cause="compile-error", locations=places)

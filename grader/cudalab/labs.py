@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from cudalab.errors import CudalabError
 from cudalab.paths import LABS
@@ -58,11 +59,6 @@ class Lab:
     def reference(self) -> Path:
         return self.solutions / self.file
 
-    def working_file(self) -> Path:
-        """The student's copy: the nearest to the current directory, or else the lab's own."""
-        folders = [Path(), Path(self.folder.name), Path("labs", self.folder.name)]
-        return next((folder / self.file for folder in folders if (folder / self.file).is_file()), self.skeleton)
-
     def step_of_test(self, function: str) -> Step:
         """test_kernel and test_kernel_on_long_arrays both belong to the step `kernel`."""
         owners = [step for step in self.steps if f"{function}_".startswith(f"test_{step.id.replace('-', '_')}_")]
@@ -71,10 +67,17 @@ class Lab:
         return max(owners, key=lambda step: len(step.id))
 
 
+def read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise CudalabError(f"{file}: {error}") from None
+
+
 def load_lab(folder: Path) -> Lab:
     manifest = folder / MANIFEST
+    fields = read_toml(manifest)
     try:
-        fields = tomllib.loads(manifest.read_text(encoding="utf-8-sig"))
         steps = [Step(**step) for step in fields.pop("steps", [])]
         lab = Lab(folder.resolve(), steps=steps, **fields)
     except (ValueError, TypeError) as error:

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,12 @@ ROOT = PACKAGE.parent.parent if IS_CHECKOUT else PACKAGE / "course"
 LABS = ROOT / "labs"
 COMMON_INCLUDE = ROOT / "common" / "include"
 HARNESS_INCLUDE = ROOT / "grader" / "harness" / "include"
+# Starts this very cudalab, whatever the current directory holds.
+OWN_COMMAND = [
+    sys.executable,
+    "-c",
+    f"import sys; sys.path[0] = {str(PACKAGE.parent)!r}; from cudalab.cli import main; main()",
+]
 
 
 @cache
@@ -65,8 +72,25 @@ def locked(file: Path) -> Iterator[None]:
         yield
 
 
-def write_whole(file: Path, text: str) -> None:
-    """Readers see the old text or the new, even if we are killed."""
-    with tempfile.NamedTemporaryFile("w", dir=file.parent, encoding="utf-8", delete=False) as draft:
-        draft.write(text)
-    os.replace(draft.name, file)
+def write_whole(file: Path, content: str | bytes) -> None:
+    """Readers see the old content or the new, even if we are killed or the disk is full."""
+    draft = file.with_name(f".draft-{os.urandom(8).hex()}")
+    try:
+        with draft.open("xb") as output:
+            output.write(content.encode() if isinstance(content, str) else content)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def prune(folder: Path, most_files: int = 200, most_bytes: int = 32 << 20) -> None:
+    """Bounds a cache, by dropping the files that were used longest ago."""
+    entries = []
+    for file in folder.iterdir():
+        with suppress(FileNotFoundError):  # another check has pruned it
+            entries.append((file.stat().st_mtime_ns, file.stat().st_size, file))
+    total = 0
+    for position, (_, size, file) in enumerate(sorted(entries, reverse=True)):
+        total += size
+        if position >= most_files or total > most_bytes:
+            file.unlink(missing_ok=True)

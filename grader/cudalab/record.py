@@ -1,14 +1,43 @@
 """The result of one check. The terminal, JSON and every other report are views of it."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from itertools import groupby
+from types import UnionType
+from typing import Any, Literal, get_args, get_origin
 
-from cudalab.emulator.records import Finding, Location
+from cudalab.emulator.records import Counters, Finding, LineProfile, Location
+from cudalab.errors import CudalabError
 from cudalab.toolchain import Diagnostic
 
 FORMAT = 1
 
 Status = Literal["pass", "fail", "skipped", "error"]
+
+
+@dataclass
+class Picture:
+    """Where an array is wrong, on a small grid."""
+
+    array: str
+    shape: list[int]
+    cell: list[int]  # the rows and columns of elements that one cell stands for. A 1-D array wraps, as text does
+    cells: list[str]  # a row each: "." is right, "x" has a wrong element, and "?" was never written
+    # A 2-D array also as an image, a row each, with six hex digits to a pixel.
+    got: list[str] = field(default_factory=list)
+    wanted: list[str] = field(default_factory=list)
+
+
+@dataclass
+class KernelCosts:
+    """The emulator's counts for one kernel, in the largest case that ran without a finding. Zeros are left out."""
+
+    kernel: str
+    case: str
+    launches: int
+    bound: str
+    occupancy: dict[str, Any]
+    counters: Counters
+    lines: list[LineProfile]
 
 
 @dataclass
@@ -22,6 +51,7 @@ class StepResult:
     hint: str = ""
     locations: list[Location] = field(default_factory=list)
     measurement: dict[str, Any] = field(default_factory=dict)
+    picture: Picture | None = None
 
 
 @dataclass
@@ -34,6 +64,9 @@ class Record:
     steps: list[StepResult]
     findings: list[Finding] = field(default_factory=list)
     compile_errors: list[Diagnostic] = field(default_factory=list)
+    title: str = ""
+    sources: dict[str, str] = field(default_factory=dict)  # by absolute path: the file, then its own headers
+    costs: list[KernelCosts] = field(default_factory=list)
 
     @property
     def status(self) -> Literal["pass", "fail", "error"]:
@@ -48,6 +81,28 @@ class Record:
     def max_score(self) -> int:
         return sum(step.max_score for step in self.steps)
 
+    def grouped_steps(self) -> list[list[StepResult]]:
+        """Neighbours that have the same thing to say, for a report to say once."""
+        return [list(group) for _, group in groupby(self.steps, lambda step: (step.status, step.message, step.hint))]
+
     def to_json(self) -> dict[str, Any]:
         totals = {"status": self.status, "score": self.score, "max_score": self.max_score}
         return {"format": FORMAT, "lab": self.lab, **totals, **asdict(self)}
+
+    @staticmethod
+    def from_json(data: dict[str, Any]) -> "Record":
+        if data["format"] > FORMAT:
+            raise CudalabError(f"this record has format {data['format']}, which needs a later cudalab")
+        record: Record = _rebuild(Record, data)
+        return record
+
+
+def _rebuild(kind: Any, value: Any) -> Any:
+    """Undoes asdict, by the fields' types. A field that the data lacks gets its default."""
+    if value is not None and get_origin(kind) is UnionType:
+        kind = get_args(kind)[0]
+    if get_origin(kind) is list:
+        return [_rebuild(get_args(kind)[0], item) for item in value]
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(**{part.name: _rebuild(part.type, value[part.name]) for part in fields(kind) if part.name in value})
+    return value

@@ -1,18 +1,23 @@
 """The command line, one module to a group of commands. Each command imports what it needs, so all start quickly."""
 
+import io
+import os
 import signal
 import sys
 import traceback
 
 import click
 
-from cudalab.cli import authoring, checking, running, studying
+from cudalab.cli import authoring, checking, running, setting_up, studying
 from cudalab.cli.options import ERROR_STATUS
 from cudalab.errors import CudalabError
 
 
 class _Commands(click.Group):
     """Statuses 0 and 1 are verdicts, so no trouble of ours may end in either."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order in which a student meets them
 
     def invoke(self, ctx: click.Context) -> object:
         try:
@@ -33,10 +38,17 @@ def cli() -> None:
     """CUDA teaching labs with an autograder. It works with a GPU or without one."""
 
 
+cli.add_command(setting_up.init)
+cli.add_command(studying.watch)
 cli.add_command(checking.check)
-cli.add_command(running.run)
+cli.add_command(studying.hint)
 cli.add_command(studying.list_labs)
+cli.add_command(running.run)
+cli.add_command(studying.reset)
 cli.add_command(studying.print_solution)
+cli.add_command(checking.ci)
+cli.add_command(setting_up.doctor)
+cli.add_command(setting_up.completion)
 cli.add_command(authoring.author)
 
 
@@ -44,4 +56,7 @@ def main() -> None:
     # Unwinding, as for Ctrl-C, is what stops the processes that we started.
     for number in signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, signal.default_int_handler)
-    cli(prog_name="cudalab")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a file's name, or our marks, may not fit the terminal's encoding
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    cli(prog_name="cudalab", color=False if is_plain else None)

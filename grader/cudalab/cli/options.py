@@ -7,11 +7,22 @@ from typing import Any
 
 import click
 
-from cudalab.labs import course
+from cudalab.labs import Lab, course, find_lab
 
 ERROR_STATUS = 2
-OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
+
+class _OutputFile(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        """A forgotten OUT makes the next word the output, and that may be the student's only copy."""
+        if Path(value).suffix.lower() in (".cu", ".cuh", ".cpp", ".hpp", ".c", ".h"):
+            self.fail(f"{value} is a source file, which the result would replace", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+OUTPUT_FILE = _OutputFile(dir_okay=False, writable=True, path_type=Path)
+
+file = click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 backend = click.option(
     "--backend",
     type=click.Choice(["auto", "gpu", "emulator"]),
@@ -31,6 +42,15 @@ def complete_lab(_context: click.Context, _parameter: click.Parameter, start: st
 def lab(*, required: bool = True) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     metavar = "LAB" if required else "[LAB]"
     return click.argument("lab_name", metavar=metavar, required=required, shell_complete=complete_lab)
+
+
+def chosen_lab(name: str | None) -> Lab:
+    """With no name: the lab whose folder this is or, in a workspace, the one that was saved last or is next."""
+    from cudalab.workspace.progress import current_lab
+
+    if lab := find_lab(name) if name else current_lab(course()):
+        return lab
+    raise click.UsageError("name a LAB. `cudalab list` shows them.")
 
 
 def write_json(path: Path | None, data: object) -> None:

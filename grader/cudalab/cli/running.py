@@ -35,12 +35,13 @@ def run(
 ) -> None:
     """Build a CUDA program and run it. FLAGS, such as -I, -D and -O2, go to nvcc, and ARGS to the program."""
     from cudalab.run import run as run_program
+    from cudalab.workspace.layout import existing_file
 
     sources = [Path(word) for word in words if _is_source(word)]
     flags = [word for word in words if not _is_source(word)]
     if not sources:
         lab = find_lab(flags.pop(0))
-        sources, flags = [lab.reference if solution else lab.working_file()], [*lab.flags, *flags]
+        sources, flags = [lab.reference if solution else existing_file(lab)], [*lab.flags, *flags]
     elif solution:
         raise click.UsageError("--solution goes with a LAB, not with a file")
     for source in sources:

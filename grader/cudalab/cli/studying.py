@@ -8,15 +8,52 @@ from cudalab.cli import options
 from cudalab.labs import course, find_lab
 
 
+@click.command()
+@options.lab(required=False)
+@options.backend
+def watch(lab_name: str | None, backend: str) -> None:
+    """Check each save, and move on to the next lab when one passes."""
+    from cudalab.workspace.watch import Watcher
+
+    labs = course()
+    first = find_lab(lab_name) if lab_name else None
+    Watcher([first] if first and first not in labs else labs, backend).run(first)
+
+
+@click.command()
+@options.lab(required=False)
+@options.file
+@options.backend
+def hint(lab_name: str | None, file: Path | None, backend: str) -> None:
+    """Give the next hint for the step that fails now."""
+    from cudalab.workspace.hints import next_hint
+    from cudalab.workspace.layout import existing_file
+
+    lab = options.chosen_lab(lab_name)
+    click.echo(next_hint(lab, file or existing_file(lab), backend))
+
+
 @click.command("list")
 @options.json_path
 def list_labs(json_path: Path | None) -> None:
-    """List the labs, in course order."""
+    """List the labs in course order, with your progress."""
+    from cudalab.workspace.overview import overview
+
     labs = course()
-    width = max(len(lab.id) for lab in labs)
-    for lab in labs:
-        click.echo(f"{click.style(lab.id.ljust(width), bold=True)}   {lab.title}")
+    click.echo(overview(labs))
     options.write_json(json_path, [{"id": lab.id, "title": lab.title, "file": lab.file} for lab in labs])
+
+
+@click.command()
+@options.lab()
+def reset(lab_name: str) -> None:
+    """Start a lab again from its skeleton. What you wrote is kept in a backup."""
+    from cudalab.workspace.layout import editable_file
+    from cudalab.workspace.reset import reset as reset_file
+
+    lab = find_lab(lab_name)
+    backup = reset_file(lab, file := editable_file(lab))
+    click.echo(f"{file} is the skeleton again." + (f"\nWhat you wrote is in {backup}" if backup else ""))
 
 
 @click.command("solution")

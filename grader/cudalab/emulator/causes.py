@@ -5,7 +5,9 @@ from pathlib import Path
 
 from cudalab.emulator.records import Finding, Location
 
-_LITERAL_OR_COMMENT = re.compile(r'"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'|//[^\n]*|/\*.*?\*/|^[ \t]*#[^\n]*', re.S | re.M)
+_LITERAL_OR_COMMENT = re.compile(
+    r'"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'|//[^\n]*|/\*.*?\*/|^[ \t]*#[^\n]*', re.S | re.M
+)
 _STATEMENT_START = re.compile(r"(?:^|[;{})]|(?<!:):|\belse|\bdo)\s*(?:::)?$")
 _ASSIGNMENT = re.compile(r"(\w+)\s*=\s*$")
 
@@ -24,7 +26,9 @@ def result_is_unused(source: Path, place: Location, function: str) -> bool:
     code = _LITERAL_OR_COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
     lines = code.split("\n")
     start, end = (len("\n".join(lines[:count])) for count in (place.line - 1, place.line))
-    calls = [call for call in re.finditer(rf"\b{re.escape(function)}\b", code[:end]) if ";" not in code[call.end() : start]]
+    calls = [
+        call for call in re.finditer(rf"\b{re.escape(function)}\b", code[:end]) if ";" not in code[call.end() : start]
+    ]
     for call in calls:
         before = code[max(0, call.start() - 200) : call.start()]
         if _STATEMENT_START.search(before):

@@ -42,6 +42,7 @@ class Session:
     ) -> None:
         """`prepare` is called with the emulated device before the program starts."""
         build = self._build = submission.build
+        self.costs = submission.costs
         self.on_gpu = submission.gpu is not None
         self.device: Device | None = None
         with ExitStack() as resources:

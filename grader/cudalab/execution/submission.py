@@ -9,6 +9,7 @@ from pathlib import Path
 from cudalab import paths
 from cudalab.labs import Lab
 from cudalab.process import Limits
+from cudalab.record import KernelCosts
 from cudalab.toolchain import Build, BuildRequest, CompileError, Gpu
 from cudalab.toolchain.build import Builder
 from cudalab.toolchain.nvcc import CUDA_MAJOR
@@ -26,6 +27,7 @@ class Submission:
         self.source = source.absolute()
         self.gpu = gpu
         self.folder = folder
+        self.costs: dict[str, KernelCosts] = {}  # by kernel, filled in as its calls are judged
         self._builders = ExitStack()
         self._lock = threading.Lock()
         self._closed = False

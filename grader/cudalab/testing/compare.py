@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cudalab.failure import Failure
 from cudalab.testing.arguments import Array, bytes_of
+from cudalab.testing.picture import picture_of
 
 
 def expect_array(
@@ -29,23 +30,24 @@ def expect_array(
     if not wrong.any():
         return
 
+    picture = picture_of(name, got, want, wrong, poison_byte)
     wrong = wrong.reshape(-1)
     first, count = int(wrong.argmax()), int(np.count_nonzero(wrong))
     element = element_name(name, got.shape, first)
     if poison_byte is not None and (bytes_of(got.reshape(-1)[wrong]) == poison_byte).all():
         if count == got.size:
-            raise Failure(headline, f"Nothing was written to {name}.", cause="nothing-written")
+            raise Failure(headline, f"Nothing was written to {name}.", cause="nothing-written", picture=picture)
         pattern = _pattern(wrong, first, count)
         detail = (
             f"{element} was never written. {pattern} never written."
             if count > 1
             else f"Only {element} was never written."
         )
-        raise Failure(headline, detail, cause="partly-written")
+        raise Failure(headline, detail, cause="partly-written", picture=picture)
     detail = f"{element} is {got.flat[first]!s}, and should be {want.flat[first]!s}."
     if got.size > 1:
         detail += f" {_pattern(wrong, first, count)} wrong." if count > 1 else " The others are right."
-    raise Failure(headline, detail)
+    raise Failure(headline, detail, picture=picture)
 
 
 def first_change(name: str, before: Array, after: Array) -> str | None:

@@ -16,6 +16,7 @@ from cudalab.execution.supervisor import Allowance, Ended
 from cudalab.failure import Failure
 from cudalab.testing.arguments import Array, Out
 from cudalab.testing.compare import expect_array
+from cudalab.testing.costs import keep_largest
 
 _CRASHES: dict[int, str] = {
     signal.SIGSEGV: "It touched memory that is not its own, or ran out of stack.",
@@ -78,6 +79,8 @@ class Outcome:
         self.report = report
         if report.findings:
             self.failure = self.failure_of(report.findings)
+        else:
+            keep_largest(session.costs, report, self.case)
 
     def failure_of_end(self, session: Session, ended: Ended, who: str, allowance: Allowance) -> Failure:
         """Why a process that should have gone on did not."""

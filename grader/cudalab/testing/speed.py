@@ -70,7 +70,7 @@ class Speed:
                 "reference_milliseconds": self._model_reference(make, size, rules),
             }
             reason = _model_reason(call)
-        figures |= {"method": "measured" if card else "modelled", "size": size}
+        figures |= {"method": "measured" if card else "modelled", "size": size, "full_marks_ratio": FULL_MARKS_RATIO}
         figures["ratio"] = ratio = figures["milliseconds"] / figures["reference_milliseconds"]
         rates = []
         for amount, key, unit in (workload.bytes_moved, "gb_per_second", "GB/s"), (workload.flops, "gflops", "GFLOP/s"):

@@ -4,6 +4,8 @@ import os
 import re
 from dataclasses import dataclass
 
+from cudalab.toolchain.removed import replacement_for
+
 # nvcc's front end writes "file(line): error: ...", and gcc "file:line:column: error: ...".
 _AT_LINE = re.compile(
     r"^(?P<file>\S.*?)(?:\((?P<line>\d+)\)|:(?P<gcc_line>\d+)(?::\d+)?): (?:fatal |catastrophic )?error"
@@ -19,6 +21,7 @@ class Diagnostic:
     message: str
     file: str = ""  # absolute, or empty if the tool gave no place
     line: int = 0
+    replacement: str = ""  # if the error comes from something that CUDA has removed
 
 
 class CompileError(Exception):
@@ -37,5 +40,6 @@ def parse_errors(output: str) -> list[Diagnostic]:
         if match and not _SUMMARY.search(row):
             fields = match.groupdict()
             line = int(fields.get("line") or fields.get("gcc_line") or 0)
-            errors.append(Diagnostic(match["message"], os.path.abspath(match["file"]) if line else "", line))
+            file = os.path.abspath(match["file"]) if line else ""
+            errors.append(Diagnostic(match["message"], file, line, replacement_for(match["message"])))
     return list(dict.fromkeys(errors))

@@ -1,0 +1,70 @@
+"""The commands that set up a workspace, a machine and a shell."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import click
+
+from cudalab.errors import CudalabError
+from cudalab.labs import course
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--source", metavar="URL", help="Where GitHub Actions and the dev container are to get cudalab from.")
+def init(folder: Path, source: str | None) -> None:
+    """Make a workspace with your own copy of the labs. In an existing folder, only add what is missing."""
+    from cudalab.reports.text import paragraph
+    from cudalab.workspace.create import REQUIREMENTS, create, own_source
+    from cudalab.workspace.editor import set_up_editor
+
+    labs, source = course(), source or own_source()
+    added, kept = create(folder, labs, source)
+    click.echo(f"The workspace in {folder} has {len(labs)} labs. Files added: {len(added)}.")
+    for file in kept:
+        click.echo(f"  kept your {file}")
+    try:
+        set_up_editor(folder)
+    except CudalabError as error:
+        click.echo(f"Editor support is not set up, because {error}\nOnce that is mended, run init again.", err=True)
+    if folder / REQUIREMENTS in added and source.removeprefix("git+").startswith("file:"):
+        advice = f"GitHub Actions and the dev container need an address for cudalab: put one in {REQUIREMENTS}."
+        click.echo(paragraph(f"This copy of cudalab came from a local file. {advice}"))
+    change = [] if folder.samefile(".") else [f"cd {shlex.quote(str(folder))}"]
+    start = "./cudalab watch" if (folder / "cudalab").is_file() else "cudalab watch"
+    click.echo("\n  ".join(["\nTo begin:", *change, start]))
+
+
+@click.command()
+def doctor() -> None:
+    """Explain this machine's compiler, driver and GPU, and how to mend each problem."""
+    from cudalab.doctor import examine
+    from cudalab.reports.text import paragraph, printable
+
+    marks = {"good": ("✓", "green"), "note": ("-", "yellow"), "bad": ("✗", "red")}
+    problems = 0
+    for result in examine():
+        mark, colour = marks[result.verdict]
+        label = f"{mark} {result.subject:<10}"
+        click.echo(click.style(label, fg=colour) + paragraph(printable(result.found), label)[len(label) :])
+        if result.remedy:
+            click.secho(paragraph(printable(result.remedy), " " * len(label)), fg="cyan")
+        problems += result.verdict == "bad"
+    click.echo("\nMend what is marked ✗, and run this again." if problems else "\nThis machine is ready for the labs.")
+    sys.exit(1 if problems else 0)
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the script that makes a shell complete commands and labs.
+
+    \b
+    bash, zsh:  eval "$(cudalab completion bash)"
+    fish:       cudalab completion fish | source
+    """
+    from click.shell_completion import shell_complete
+
+    shell_complete(context.find_root().command, {}, "cudalab", "_CUDALAB_COMPLETE", f"{shell}_source")

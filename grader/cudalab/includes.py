@@ -1,0 +1,51 @@
+"""Finds the headers that a source file may read, without running the compiler."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from cudalab.paths import fingerprint
+
+_MOST_BYTES = 2 << 20  # more than a check accepts
+_MOST_FILES = 200
+_INCLUDE = re.compile(rb'(?:include|import)\b[\s(]*(?:"([^"\n\0]+)"|<([^>\n\0]+)>)')
+_COMPUTED_INCLUDE = re.compile(rb'^\W*#\s*include\b(?!\s*["<])|\.incbin|#\s*embed\b', re.M)
+
+
+@dataclass(frozen=True)
+class Sources:
+    # By absolute path. A header that is not there is None, since making it would change the build.
+    contents: dict[str, bytes | None]
+    is_complete: bool  # False if only the preprocessor could tell what else is read
+
+    @property
+    def digest(self) -> str:
+        """The same wherever the files' folder is moved to."""
+        return fingerprint(*self.contents.values())
+
+
+def read_sources(source: Path) -> Sources:
+    contents: dict[str, bytes | None] = {}
+    waiting = [os.path.abspath(source)]
+    is_complete = True
+    while waiting and len(contents) < _MOST_FILES:
+        if (file := waiting.pop()) in contents:
+            continue
+        text = contents[file] = _read(file)
+        if text:
+            is_complete &= not _COMPUTED_INCLUDE.search(text) and len(text) < _MOST_BYTES
+            # The compiler looks for <name> in its own folders alone, unless that is a whole path.
+            names = [quoted or angled for quoted, angled in _INCLUDE.findall(text) if quoted or angled.startswith(b"/")]
+            waiting += (os.path.normpath(os.path.join(os.path.dirname(file), os.fsdecode(name))) for name in names)
+    return Sources(contents, is_complete and not waiting)
+
+
+def _read(file: str) -> bytes | None:
+    try:
+        if os.path.isfile(file):
+            with open(file, "rb") as stream:
+                return stream.read(_MOST_BYTES)
+    except OSError:
+        pass
+    return None

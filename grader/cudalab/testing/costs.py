@@ -1,0 +1,27 @@
+"""Picks, from all that a check runs, the counts that its record keeps."""
+
+from cudalab.emulator.records import Counters, LineProfile, Report
+from cudalab.record import KernelCosts
+
+
+def keep_largest(costs: dict[str, KernelCosts], report: Report, case: str) -> None:
+    """Small cases are mostly edges, and say little about where the time goes."""
+    for profile in report.kernels:
+        known = costs.get(profile.kernel)
+        if not profile.from_library and profile.counters["instructions"] > (
+            known.counters["instructions"] if known else 0
+        ):
+            lines = [LineProfile(line.location, _without_zeros(line.counters)) for line in profile.lines]
+            costs[profile.kernel] = KernelCosts(
+                profile.kernel,
+                case,
+                profile.launches,
+                profile.bound,
+                profile.occupancy,
+                _without_zeros(profile.counters),
+                lines,
+            )
+
+
+def _without_zeros(counters: Counters) -> Counters:
+    return {name: count for name, count in counters.items() if count}

@@ -1,0 +1,35 @@
+"""A student's own check: replayed if nothing has changed, and noted in their progress."""
+
+from pathlib import Path
+
+from cudalab.errors import CudalabError
+from cudalab.includes import read_sources
+from cudalab.labs import Lab
+from cudalab.record import Record
+from cudalab.replay import Replay
+from cudalab.reports.activity import activity_line
+from cudalab.workspace import progress
+
+
+def attempt(
+    lab: Lab, source: Path, *, backend: str, seed: int | None = None, fresh: bool = False, is_shown: bool = True
+) -> Record:
+    """`is_shown` says that the student will read the record, and with it each failure's first hint."""
+    if not source.is_file():
+        raise CudalabError(f"there is no file {source}")
+    digest = read_sources(source).digest
+    replay = Replay(lab, source, backend, seed)
+    record = None if fresh else replay.load()
+    if record is None:
+        from cudalab.check import check
+
+        with activity_line(lab.id) as show:
+            record = check(lab, source, backend=backend, seed=seed, on_progress=show)
+        replay.store(record)
+    # A slow check must not overwrite what a later one said about a later save.
+    with progress.updating(lab, source) as known:
+        if record.status != "error" and read_sources(source).digest == digest:
+            known.take(record, digest)
+            if is_shown:
+                known.seen += [step.hint for step in record.steps if step.hint and step.hint not in known.seen]
+    return record
