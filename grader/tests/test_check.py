@@ -41,7 +41,10 @@ def test_a_finding_has_its_line_and_the_same_seed_gives_the_same_record(check, r
     assert "\x1b" not in first.stdout
 
     one_core = {min(os.sched_getaffinity(0))}
-    assert check(source, "--seed", 7, preexec_fn=lambda: os.sched_setaffinity(0, one_core)).record == first.record
+    assert (
+        check(source, "--seed", 7, "--fresh", preexec_fn=lambda: os.sched_setaffinity(0, one_core)).record
+        == first.record
+    )
 
 
 def test_a_file_as_windows_saves_it_with_its_own_header_and_an_awkward_name(check, reference, tmp_path):

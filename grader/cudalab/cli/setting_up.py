@@ -21,7 +21,7 @@ def init(folder: Path, source: str | None) -> None:
 
     labs, source = course(), source or own_source()
     added, kept = create(folder, labs, source)
-    click.echo(f"The workspace in {folder} has {len(labs)} labs. Files added: {len(added)}.")
+    click.echo(f"The workspace in {folder} is ready. Files added: {len(added)}.")
     for file in kept:
         click.echo(f"  kept your {file}")
     try:

@@ -53,7 +53,7 @@ def reset(lab_name: str) -> None:
 
     lab = find_lab(lab_name)
     backup = reset_file(lab, file := editable_file(lab))
-    click.echo(f"{file} is the skeleton again." + (f"\nWhat you wrote is in {backup}" if backup else ""))
+    click.echo(f"{file} is the skeleton now." + (f"\nWhat you wrote is in {backup}" if backup else ""))
 
 
 @click.command("solution")

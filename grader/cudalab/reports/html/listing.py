@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass, field
 
-from pygments.lexers.c_like import CudaLexer
-from pygments.token import Comment, Keyword, Name, Number, String
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Comment, Keyword, Name, Number, String, is_token_subtype
 
 from cudalab.emulator.records import Location
 from cudalab.record import Record
@@ -95,8 +95,8 @@ def _rows(text: str) -> list[list[tuple[str, str]]]:
     if len(text) > _MOST_COLOURED_CHARACTERS or max(map(len, plain)) > _LONGEST_COLOURED_LINE:
         return [[("", row)] for row in plain]
     rows: list[list[tuple[str, str]]] = [[]]
-    for token, piece in CudaLexer(stripnl=False).get_tokens(text + "\n"):
-        style = next((name for kind, name in _STYLES if token in kind), "")
+    for token, piece in get_lexer_by_name("cuda", stripnl=False).get_tokens(text + "\n"):
+        style = next((name for kind, name in _STYLES if is_token_subtype(token, kind)), "")
         first, *others = piece.split("\n")
         rows[-1].append((style, first))
         rows += [[(style, other)] for other in others]

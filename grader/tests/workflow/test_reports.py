@@ -1,0 +1,101 @@
+"""The page, the annotations and the pictures, each made from a record alone."""
+
+import json
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from cudalab.emulator import Finding, Location
+from cudalab.labs import course
+from cudalab.record import Record, StepResult
+from cudalab.reports import github, html
+from cudalab.testing import Failure, expect_array
+from cudalab.toolchain import Diagnostic
+
+ODD = '<script>alert(1)</script>"><img src=x> {{ 7*7 }} | [a](b) 100%\x1b[2J\n::error::forged'
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes |= {name for name, value in attributes if not (value or "").startswith("#")}
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def picture_of(got, want, **options):
+    with pytest.raises(Failure) as caught:
+        expect_array("c", got, want, **options)
+    return caught.value.picture
+
+
+@pytest.fixture
+def odd_record():
+    place = Location("/repo/a,b:<i>.cu", 1)
+    picture = picture_of(np.eye(3), np.ones((3, 3)))
+    steps = [StepResult("kernel", "fail", 0, 1, ODD, "crash", ODD, [place], picture=picture)]
+    findings, errors = [Finding("leak", ODD, ODD, [place])], [Diagnostic(ODD, place.file, 2)]
+    return Record("vector-add", place.file, "emulator", "emulator", 1, steps, findings, errors, ODD, {place.file: ODD})
+
+
+def test_a_record_survives_json(odd_record):
+    assert Record.from_json(json.loads(json.dumps(odd_record.to_json()))) == odd_record
+
+
+def test_users_text_stays_text_on_the_page(odd_record):
+    page = Page(html.render(odd_record, student=ODD))
+    assert not page.tags & {"script", "img", "i", "link"}
+    assert not page.attributes & {"src", "href"}
+    assert '<script>alert(1)</script>"><img src=x> {{ 7*7 }}' in page.text
+
+
+def test_users_text_stays_text_on_github(odd_record):
+    commands = list(github.annotations(odd_record, Path("/repo")))
+    assert [command.partition(",title")[0] for command in commands] == [
+        f"::error file=a%2Cb%3A<i>.cu,line={line}" for line in (2, 1)
+    ]
+    assert "100%25?[2J%0A::error::forged" in commands[0]
+    assert not any("\n" in command for command in commands)
+    row = next(row for row in github.summary(course(), {"vector-add": odd_record}).splitlines() if "script" in row)
+    assert (row.count("|"), set(row) & set("<>[]")) == (5, set())
+    assert re.fullmatch(r"::stop-commands::(\w{32})\n.*\n::\1::", github.quoted(ODD), re.S)
+
+
+def test_one_wrong_element_in_a_million_shows():
+    got = np.zeros(1_000_000, np.float32)
+    got[777_777] = 1
+    got[-3:] = np.frombuffer(b"\xff" * 4, np.float32)
+    picture = picture_of(got, np.zeros_like(got), poison_byte=0xFF)
+    cells = "".join(picture.cells)
+    assert (cells.index("x"), cells.count("x"), cells[-1]) == (777_777 // picture.cell[1], 1, "?")
+    assert len(cells) <= 2048
+
+
+def test_an_image_is_shown_beside_the_right_one():
+    want = np.full((2, 3, 3), [1, 2, 3], np.uint8)
+    got = want.copy()
+    got[1, 2, 0] = 255
+    picture = picture_of(got, want)
+    assert (picture.cells, picture.got[1], picture.wanted[1]) == (["...", "..x"], "010203010203ff0203", "010203" * 3)
+
+
+def test_the_page_of_a_real_check_needs_only_its_record(workspace, reference):
+    slow = re.sub(r"\b256\b", "16", reference).replace("if (i < n) c[i]", "if (i < n /* <b> */) c[i]")
+    workspace.file.write_text(slow)
+    workspace("check", "vector-add", "--html", "page.html", "--json", "record.json", status=1)
+    workspace.file.unlink()
+    text = (workspace.root / "page.html").read_text()
+    assert html.render(Record.from_json(json.loads((workspace.root / "record.json").read_text()))) == text
+    page = Page(text)
+    for phrase in "if (i < n /* <b> */) c[i]", "% of instructions", "16 of 32 lanes active", "GB/s", "Modelled":
+        assert phrase in page.text
+    assert "svg" in page.tags
