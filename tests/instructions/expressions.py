@@ -5,10 +5,11 @@ import random
 from .program import BLOCK, Case, Program
 
 THREADS = 256
-KERNELS = 24
+KERNELS = 32
 VARIABLES = ["v0", "v1", "v2", "v3"]
 
 PRELUDE = """
+#pragma nv_diag_suppress 68, 177
 __constant__ unsigned table[8] = {3, 141, 59, 2653, 58, 9793, 23, 846};
 struct Mixed { unsigned char small; double real; unsigned words[3]; };
 __device__ __noinline__ Mixed stir(Mixed m, unsigned by) {
@@ -105,10 +106,5 @@ class Writer:
 
 def expressions():
     data = random.Random("expressions").getrandbits(128 * THREADS).to_bytes(16 * THREADS, "little")
-    kernels = [Writer(seed).kernel() for seed in range(KERNELS)]
-    functions = [
-        f"__device__ __noinline__ void run{n}(const char* in, char* out, unsigned i) {{\n{text}\n}}"
-        for n, text in enumerate(kernels)
-    ]
-    cases = [Case(f"expression {n}", f"run{n}(in, out, i);", data, THREADS, 17) for n in range(KERNELS)]
-    return Program(cases, "\n".join(["#pragma nv_diag_suppress 68, 177", PRELUDE, *functions]))
+    cases = [Case(f"expression {seed}", Writer(seed).kernel(), data, THREADS, 17) for seed in range(KERNELS)]
+    return Program(cases, PRELUDE, cases_per_kernel=1)

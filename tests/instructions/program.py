@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BLOCK = 128
-CASES_PER_KERNEL = 24
 
 
 @dataclass(frozen=True)
@@ -56,13 +55,14 @@ class Program:
     prelude: str = ""
     before: str = ""  # host statements around the launches
     after: str = ""
+    cases_per_kernel: int = 24
 
     def write(self, folder: Path):
         """Writes the source and the inputs. Returns the source's path, then the program's arguments."""
         starts, inputs, written = {}, bytearray(), 0
         kernels, launches = [], []
         for threads, alike in itertools.groupby(self.cases, lambda case: case.threads):
-            while batch := list(itertools.islice(alike, CASES_PER_KERNEL)):
+            while batch := list(itertools.islice(alike, self.cases_per_kernel)):
                 name = f"kernel{len(launches)}"
                 kernels.append(f"__global__ void {name}(const char* inputs, char* outputs) {{")
                 kernels.append("const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;")
