@@ -53,7 +53,7 @@ def check(
 @click.command()
 @options.backend
 def ci(backend: str) -> None:
-    """Check every lab that you have started, with annotations and a summary for GitHub Actions."""
+    """Check every started lab, for GitHub Actions. Faults become annotations, and scores a summary."""
     from cudalab.reports import github, terminal
     from cudalab.workspace.attempt import attempt
     from cudalab.workspace.layout import is_started, working_file

@@ -38,7 +38,7 @@ def init(folder: Path, source: str | None) -> None:
 
 @click.command()
 def doctor() -> None:
-    """Explain this machine's compiler, driver and GPU, and how to mend each problem."""
+    """Examine the compiler, the driver and the GPU. Each problem comes with how to mend it."""
     from cudalab.doctor import examine
     from cudalab.reports.text import paragraph, printable
 
@@ -59,7 +59,7 @@ def doctor() -> None:
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def completion(context: click.Context, shell: str) -> None:
-    """Print the script that makes a shell complete commands and labs.
+    """Print a shell's script for completing with Tab.
 
     \b
     bash, zsh:  eval "$(cudalab completion bash)"

@@ -10,7 +10,7 @@ _MOST_CELLS = 128  # along each side of a 2-D array's map
 _MOST_PIXELS = 64  # along each side of its image
 _LINE_CELLS = 64  # two warps, so that a pattern by lane lines up in columns
 _MOST_LINES = 32
-_POISON_COLOUR = (255, 0, 255)
+_POISON_COLOUR = (0x3D, 0x7E, 0xFF)
 
 Mask = NDArray[np.bool_]
 

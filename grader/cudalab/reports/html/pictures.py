@@ -7,7 +7,7 @@ from itertools import groupby
 
 from cudalab.record import Picture
 
-LEGEND = {".": ("#b7dfc1", "right"), "x": ("#d1242f", "wrong"), "?": ("#ff00ff", "never written")}
+LEGEND = {".": ("#b7dfc1", "right"), "x": ("#d1242f", "wrong"), "?": ("#3d7eff", "never written")}
 
 
 @dataclass
@@ -24,6 +24,16 @@ def drawings(picture: Picture) -> list[Drawing]:
         if image:
             result.append(_draw(caption, [[f"#{row[at : at + 6]}" for at in range(0, len(row), 6)] for row in image]))
     return result
+
+
+def size(picture: Picture) -> tuple[int, int]:
+    """In pixels. A 2-D array keeps its proportions, unless it would be too thin to see."""
+    columns, rows = len(picture.cells[0]), len(picture.cells)
+    longest = 340 if picture.got else 768
+    if picture.got:
+        rows, columns = rows * picture.cell[0], columns * picture.cell[1]
+    zoom = min(longest / max(columns, rows), 28)
+    return max(round(zoom * columns), 12), max(round(zoom * rows), 12)
 
 
 def scale(picture: Picture) -> str:
