@@ -48,3 +48,7 @@ foreach(variant IN LISTS CUDALAB_ENGINE_VARIANTS)
     cudalab_emulator_test(engine_test_${variant} engine cudalab_engine_${variant})
     cudalab_emulator_test(isa_test_${variant} isa cudalab_engine_${variant})
 endforeach()
+
+add_subdirectory(protocol)
+add_subdirectory(client)
+add_subdirectory(device)

@@ -148,6 +148,10 @@ class Device:
         """Warp instructions that one block may take, and all launches from now on together. None is the default."""
         self._ask("limit", block=block, total=total)
 
+    def dry_launches(self, seconds: float | None) -> None:
+        """Until set to None, every launch of any shape succeeds, runs nothing, and takes this long by events."""
+        self._ask("dry", seconds=seconds)
+
     def fail(self, nth: int = 0, *, name: str = "", action: str = "", error: int = 0) -> None:
         """Makes one coming call fail and do nothing: the nth, from 0, of those with this name and action.
 
@@ -165,10 +169,14 @@ class Device:
         """
         return self._reader.read(self._ask("report", leaks=leaks, ended=False)[0], gave_up)
 
-    def finish(self, exit_status: int, *, leaks: bool = True) -> Report:
-        """The last report, once the program has ended. A clean exit is also checked for unawaited work and leaks."""
+    def finish(self, exit_status: int, *, leaks: bool = True, launches: bool = True) -> Report:
+        """The last report, once the program has ended. A clean exit is also checked for unawaited work and leaks.
+
+        launches=False leaves that list empty, which saves time where there are thousands.
+        """
         clean = exit_status == 0
-        return self._reader.read(self._ask("report", leaks=leaks and clean, ended=clean)[0], not clean)
+        raw, _ = self._ask("report", leaks=leaks and clean, ended=clean, launches=launches)
+        return self._reader.read(raw, gave_up=not clean)
 
     def cancel(self) -> None:
         """Stops the running kernel and drops queued work, as after killing the program. Reports still work."""

@@ -30,6 +30,7 @@ class ReportReader:
                 **raw,
                 "findings": without_consequences(findings),
                 "handled": handled,
+                "crash": self._host_lines.locate(raw["crash"]),
                 "launches": [Launch(**_with_counters(launch, names)) for launch in raw["launches"]],
                 "kernels": [KernelProfile(**_with_counters(kernel, names)) for kernel in raw["kernels"]],
                 "calls": [Call(**call) for call in raw["calls"]],

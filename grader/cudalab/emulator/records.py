@@ -44,6 +44,8 @@ class Launch:
     modelled_seconds: float
     bound: str  # what limits it, by the model
     fault: str  # empty, or how it ended early
+    parameters: list[int]  # the first 8 bytes of each of the first 32, as unsigned numbers
+    host_visible_bytes: int  # that it wrote to managed or pinned memory of the program's own
     reads: list[str]  # named buffers; filled in only with Device(trace_buffers=True)
     writes: list[str]
     call: int  # the index of the Call that started it
@@ -93,3 +95,5 @@ class Report:
     unsupported: list[str]  # what the program needed and the emulator lacks: no verdict can be given
     sticky_error: int  # the cudaError_t that every call now returns, or 0
     unwaited_launches: int  # that the host had not waited for when the report was made
+    read_event_times: bool  # the program has been given a modelled time
+    crash: Location | None  # where the host had a segmentation fault that no finding explains

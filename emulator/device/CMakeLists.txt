@@ -1,0 +1,18 @@
+# The engine does the heavy work, so this is optimised only as far as builds quickly.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(cudalab_device STATIC ${sources})
+target_link_libraries(cudalab_device PUBLIC cudalab_protocol cudalab_core PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(cudalab_device PRIVATE -O1)
+set_target_properties(cudalab_device PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(grader_session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+foreach(variant IN LISTS CUDALAB_ENGINE_VARIANTS)
+    string(REPLACE "-base" "" program cudalab-device-${variant})
+    add_executable(${program} main/main.cpp)
+    target_link_libraries(${program} PRIVATE cudalab_device cudalab_engine_${variant})
+    target_compile_options(${program} PRIVATE -O1)
+    cudalab_ship(${program})
+endforeach()
+if(TARGET cudalab-device-avx2)
+    target_compile_definitions(cudalab-device PRIVATE CUDALAB_WIDER_BUILD="cudalab-device-avx2")
+endif()

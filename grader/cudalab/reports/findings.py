@@ -1,0 +1,45 @@
+"""Findings as `cudalab run` prints them."""
+
+import linecache
+import os
+from collections.abc import Sequence
+
+import click
+
+from cudalab.emulator import Finding, Location
+from cudalab.reports.terminal import printable
+
+_INDENT = " " * 4
+_MOST_SHOWN = 10
+_LONGEST_LINE = 100
+
+
+def render_findings(findings: Sequence[Finding]) -> str:
+    if not findings:
+        return ""
+    paragraphs = [_render_finding(finding) for finding in findings[:_MOST_SHOWN]]
+    total = f"cudalab: {len(findings)} finding{'s' * (len(findings) > 1)}"
+    rest = f", of which {_MOST_SHOWN} are shown. Mend the first one first" if len(findings) > _MOST_SHOWN else ""
+    return "\n\n".join([*paragraphs, click.style(f"{total}{rest}.", bold=True)])
+
+
+def render_place(place: Location) -> str:
+    """The file, the line's number and its text."""
+    relative = os.path.relpath(place.file or ".")
+    name = place.file if relative.startswith("..") else relative
+    text = linecache.getline(os.path.abspath(place.file), place.line).strip()
+    if len(text) > _LONGEST_LINE:
+        text = text[: _LONGEST_LINE - 3] + "..."
+    return f"{_INDENT}{click.style(printable(f'{name}:{place.line}'), bold=True)}    {printable(text)}".rstrip()
+
+
+def _render_finding(finding: Finding) -> str:
+    times = f"   ({finding.count:,} times)" if finding.count > 1 else ""
+    return "\n".join(
+        [
+            click.style(f"✗ {finding.kind}", fg="red", bold=True) + times,
+            *map(render_place, finding.locations),
+            _INDENT + printable(finding.message),
+            _INDENT + click.style(printable(finding.hint), fg="cyan"),
+        ]
+    )
