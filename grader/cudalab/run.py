@@ -17,7 +17,7 @@ from cudalab.errors import CudalabError
 from cudalab.process import Process, spawn
 from cudalab.reports.findings import render_findings, render_place
 from cudalab.reports.profile import render_profile
-from cudalab.reports.terminal import printable
+from cudalab.reports.text import printable
 from cudalab.toolchain import Build, BuildRequest, CompileError, build_program, select_gpu
 
 FORMAT = 1
@@ -47,6 +47,8 @@ def run(
             build = build_program(BuildRequest(sources, Path(folder), gpu=gpu, flags=flags))
         except CompileError as error:
             click.echo(error.output.rstrip(), err=True)
+            for advice in dict.fromkeys(found.replacement for found in error.diagnostics if found.replacement):
+                click.secho(advice, err=True, fg="cyan")
             _write(json_path, record | {"compile_errors": [asdict(entry) for entry in error.diagnostics]})
             return _FAILED
         click.echo(build.warnings, err=True, nl=False)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from cudalab.emulator import Finding, Location
-from cudalab.reports.terminal import printable
+from cudalab.reports.text import printable
 
 _INDENT = " " * 4
 _MOST_SHOWN = 10

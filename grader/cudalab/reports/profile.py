@@ -7,13 +7,13 @@ import click
 from cudalab.emulator import KernelProfile
 from cudalab.emulator.records import Counters
 from cudalab.reports.findings import render_place
-from cudalab.reports.terminal import printable
+from cudalab.reports.text import printable
 
 _LANES = 32
 _MOST_KERNELS = 10
 _MOST_LINES = 5
 _WASTEFUL = 1.4  # times the ideal; a merely unaligned row stays under it
-_SMALLEST_SHARE = 0.02
+SMALLEST_SHARE = 0.02
 _LONGEST_NAME = 60
 
 
@@ -83,7 +83,7 @@ def _render_kernel(kernel: KernelProfile) -> str:
     total = max(1, cost_of(counters))
     placed = [line for line in kernel.lines if line.location.line and not kernel.from_library]
     for line in sorted(placed, key=lambda line: -cost_of(line.counters))[:_MOST_LINES]:
-        if (share := cost_of(line.counters) / total) >= _SMALLEST_SHARE:
+        if (share := cost_of(line.counters) / total) >= SMALLEST_SHARE:
             rows.append(f"  {share:4.0%}{render_place(line.location)}")
             rows += (" " * 10 + click.style(remark, fg="yellow") for remark in remarks_on(line.counters))
     return "\n".join(rows)

@@ -96,6 +96,6 @@ def test_the_page_of_a_real_check_needs_only_its_record(workspace, reference):
     text = (workspace.root / "page.html").read_text()
     assert html.render(Record.from_json(json.loads((workspace.root / "record.json").read_text()))) == text
     page = Page(text)
-    for phrase in "if (i < n /* <b> */) c[i]", "% of instructions", "16 of 32 lanes active", "GB/s", "Modelled":
+    for phrase in "if (i < n /* <b> */) c[i]", "MB global", "Only 16 of a warp's 32 lanes", "GB/s", "Modelled":
         assert phrase in page.text
     assert "svg" in page.tags
