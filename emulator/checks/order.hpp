@@ -22,9 +22,9 @@ struct Stamp {
 
     uint64_t bits = 0;
 
-    static Stamp of(uint64_t thread, uint32_t line, uint32_t time, bool strong) {
+    static Stamp of(uint64_t thread, uint32_t line, uint64_t time, bool strong) {
         return {(thread & threadMask) | uint64_t{line <= lastLine ? line : 0} << 28 | (strong ? strongBit : 0) |
-                uint64_t{time} << 43};
+                time << 43};
     }
     [[nodiscard]] uint32_t thread() const { return bits & threadMask; }
     [[nodiscard]] uint32_t line() const { return (bits >> 28) & lastLine; }
@@ -41,7 +41,7 @@ using Knowledge = uint32_t;
 
 // Time counts the synchronisations of a block, and every access is stamped with it.
 struct BlockClock {
-    uint32_t time = 1;
+    uint64_t time = 1;
     uint32_t barrierTime = 0;  // accesses stamped before this precede every thread of the block
 
     uint32_t tick() { return time += static_cast<uint32_t>(time < Stamp::lastTime); }

@@ -31,12 +31,14 @@ std::string_view raceHint(int distance, bool bothWrite, bool oneLine) {
 
 template <class Visit>
 bool RaceDetector::everyPiece(const Shape& shape, uint32_t offset, Stamp stamp, Visit visit) const {
-    const uint32_t granule = offset >> granuleShift_;
-    const uint64_t granules = uint64_t{shape.lanes >> shape.first} << (granule % laneCount);
-    const Stamp base = stamp + (int64_t{shape.first} - granule % laneCount);
-    return visit(Piece{granule / laneCount, static_cast<uint32_t>(granules), base}) &&
-           (granules >> laneCount == 0 ||
-            visit(Piece{granule / laneCount + 1, static_cast<uint32_t>(granules >> laneCount), base + laneCount}));
+    return shape.everyRun([&](uint32_t lane, uint32_t count) {
+        const uint32_t granule = (offset + shape.delta[lane]) >> granuleShift_;
+        const uint64_t granules = ((1ULL << count) - 1) << (granule % laneCount);
+        const auto spill = static_cast<uint32_t>(granules >> laneCount);
+        const Stamp base = stamp + (int64_t{lane} - granule % laneCount);
+        return visit(Piece{granule / laneCount, static_cast<uint32_t>(granules), base}) &&
+               (spill == 0 || visit(Piece{granule / laneCount + 1, spill, base + laneCount}));
+    });
 }
 
 template <class Visit>
@@ -54,7 +56,8 @@ bool RaceDetector::clearOf(const ShadowLayer& layer, const WarpAccess& access) c
     return inStrips(access.shape) && everyPiece(access.shape, access.offset, access.stamp, [&](const Piece& piece) {
                const ShadowLayer::Strip strip = layer.peek(piece.strip);
                const uint32_t both = strip.used & piece.granules;
-               if (both == 0 || strip.split()) return both == 0;
+               if (both == 0) return true;
+               if (strip.split()) return layer.sameThreads(strip, piece.base, both);
                const auto precedes = [&](uint32_t index) {
                    return order_.precedesWarp(strip.base + index, access.block, access.warp);
                };
@@ -124,13 +127,15 @@ void RaceDetector::checkUpdate(const WarpAccess& access) {
     ShadowLayer& layer = isStore ? writes_ : atomics_;
     const bool clearOfReads = clearOf(reads_[0], access) && clearOf(reads_[1], access);
     const bool clear = clearOfReads && clearOf(writes_, access) && (!isStore || clearOf(atomics_, access));
-    if (clear && inStrips(access.shape) &&
+    if (clear && inStrips(access.shape)) {
         everyPiece(access.shape, access.offset, access.stamp, [&](const Piece& piece) {
-            return ShadowLayer::merge(layer.open(piece.strip), piece.base, piece.granules);
-        }))
+            layer.assign(piece.strip, piece.base, piece.granules);
+            return true;
+        });
         return;
+    }
     // Lanes that store to one address race with each other, so stores are looked at one by one unless they are apart.
-    if (clear && (!isStore || access.shape.contiguous))
+    if (clear && (!isStore || access.shape.runStarts != 0))
         return forEachGranule(access.shape, access.shape.lanes, access.offset,
                               [&](uint32_t lane, uint32_t granule) { layer.set(granule, access.stamp + lane); });
     std::optional<LaneMask> unchanged;
@@ -159,11 +164,11 @@ void RaceDetector::checkUpdate(const WarpAccess& access) {
 
 void RaceDetector::noteReads(const Shape& shape, uint32_t offset, Stamp stamp, const BlockClock& block) {
     const auto fitsStrip = [&](const Piece& piece) {
-        for (ShadowLayer& reads : reads_) {
-            ShadowLayer::Strip& strip = reads.open(piece.strip);
-            const bool supersedes = (strip.used & piece.granules) == 0 || strip.base.thread() == piece.base.thread();
-            if (supersedes && ShadowLayer::merge(strip, piece.base, piece.granules)) return true;
-        }
+        for (ShadowLayer& reads : reads_)
+            if (reads.sameThreads(reads.peek(piece.strip), piece.base, piece.granules)) {
+                reads.assign(piece.strip, piece.base, piece.granules);
+                return true;
+            }
         return false;
     };
     if (inStrips(shape) && everyPiece(shape, offset, stamp, fitsStrip)) return;

@@ -43,14 +43,14 @@ public:
     void clear();
 
 private:
-    // The part of a contiguous access that lies in one strip.
+    // The part of a run of lanes that lies in one strip.
     struct Piece {
         uint32_t strip;
         uint32_t granules;
         Stamp base;
     };
     [[nodiscard]] bool inStrips(const Shape& shape) const {
-        return shape.contiguous && shape.bytes == 1U << granuleShift_;
+        return shape.runStarts != 0 && shape.bytes == 1U << granuleShift_;
     }
     template <class Visit>
     bool everyPiece(const Shape& shape, uint32_t offset, Stamp stamp, Visit visit) const;

@@ -30,15 +30,6 @@ public:
                    : (*pages_[strip / pageStrips])[strip % pageStrips];
     }
 
-    Strip& open(uint32_t strip) {
-        begin_ = std::min(begin_, strip);
-        end_ = std::max(end_, strip);
-        if (strip / pageStrips >= pages_.size()) pages_.resize(strip / pageStrips + 1);
-        std::unique_ptr<Page>& page = pages_[strip / pageStrips];
-        if (!page) page = std::make_unique<Page>();
-        return (*page)[strip % pageStrips];
-    }
-
     [[nodiscard]] Stamp get(uint32_t granule) const {
         const Strip strip = peek(granule / laneCount);
         const uint32_t index = granule % laneCount;
@@ -46,22 +37,30 @@ public:
         return strip.split() ? cellsOf(strip)[index] : strip.base + index;
     }
 
-    void set(uint32_t granule, Stamp stamp) {
+    [[gnu::always_inline]] void set(uint32_t granule, Stamp stamp) {
         Strip& strip = open(granule / laneCount);
         const uint32_t index = granule % laneCount;
-        if (!merge(strip, stamp + -int64_t{index}, 1U << index)) {
-            if (!strip.split()) split(strip);
-            cellsOf(strip)[index] = stamp;
-            strip.used |= 1U << index;
-        }
+        if (!strip.split() && merge(strip, stamp + -int64_t{index}, 1U << index)) return;
+        cellsOf(strip)[index] = stamp;
+        strip.used |= 1U << index;
     }
 
-    // Stamps these granules, if that keeps the strip in one piece.
-    static bool merge(Strip& strip, Stamp base, uint32_t granules) {
-        if (strip.split() || ((strip.used & ~granules) != 0 && strip.base != base)) return false;
-        strip.base = base;
+    // Gives granule i of the strip, for each i in `granules`, the stamp base + i.
+    void assign(uint32_t number, Stamp base, uint32_t granules) {
+        Strip& strip = open(number);
+        if (!strip.split() && merge(strip, base, granules)) return;
+        Cells& cells = cellsOf(strip);
+        forEachLane(granules, [&](uint32_t index) { cells[index] = base + index; });
         strip.used |= granules;
-        return true;
+    }
+
+    // Whether each of these granules is unused, or has a stamp of the same thread as base + i.
+    [[nodiscard]] bool sameThreads(const Strip& strip, Stamp base, uint32_t granules) const {
+        granules &= strip.used;
+        if (granules == 0 || !strip.split()) return granules == 0 || strip.base.thread() == base.thread();
+        const Cells& cells = cellsOf(strip);
+        return (granules &
+                lanesWhere([&](uint32_t index) { return cells[index].thread() != (base + index).thread(); })) == 0;
     }
 
     void clear() {
@@ -82,11 +81,36 @@ private:
         return (*pool_[(strip.cells - 1) / slabCells])[(strip.cells - 1) % slabCells];
     }
 
-    void split(Strip& strip) {
+    [[gnu::always_inline]] Strip& open(uint32_t strip) {
+        if (strip < begin_ || strip > end_ || !pages_[strip / pageStrips]) [[unlikely]]
+            extendTo(strip);
+        return (*pages_[strip / pageStrips])[strip % pageStrips];
+    }
+
+    [[gnu::noinline]] void extendTo(uint32_t strip) {
+        begin_ = std::min(begin_, strip);
+        end_ = std::max(end_, strip);
+        if (strip / pageStrips >= pages_.size()) pages_.resize(strip / pageStrips + 1);
+        if (!pages_[strip / pageStrips]) pages_[strip / pageStrips] = std::make_unique<Page>();
+    }
+
+    // Stamps the granules if that keeps the strip in one piece, and else splits it.
+    bool merge(Strip& strip, Stamp base, uint32_t granules) {
+        if ((strip.used & ~granules) != 0 && strip.base != base) {
+            split(strip);
+            return false;
+        }
+        strip.base = base;
+        strip.used |= granules;
+        return true;
+    }
+
+    [[gnu::noinline]] void split(Strip& strip) {
         if (pooled_ == pool_.size() * slabCells) pool_.push_back(std::make_unique<Slab>());
         strip.cells = ++pooled_;
         Cells& cells = cellsOf(strip);
-        for (uint32_t index = 0; index < laneCount; ++index) cells[index] = strip.base + index;
+        const Stamp base = strip.base;
+        for (uint32_t index = 0; index < laneCount; ++index) cells[index] = base + index;
     }
 
     std::vector<std::unique_ptr<Page>> pages_;

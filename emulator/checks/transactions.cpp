@@ -5,13 +5,19 @@ namespace {
 
 // The first lane of each distinct value.
 LaneMask leadersOf(const Row& values, LaneMask lanes) {
-    LaneMask leaders = 0;
-    while (lanes != 0) {
-        const uint32_t value = values[firstLane(lanes)];
-        leaders |= lanes & -lanes;
-        lanes &= ~lanesWhere([&](uint32_t lane) { return values[lane] == value; });
+    // Each lane is held against all before it. No value is ~0, which stands for inactive lanes and pads the row.
+    const Row on = predicateOf(lanes);
+    std::array<uint32_t, 2 * laneCount> row;
+    for (uint32_t lane = 0; lane < laneCount; ++lane) {
+        row[lane] = ~0U;
+        row[laneCount + lane] = values[lane] | ~on[lane];
     }
-    return leaders;
+    Row repeats{};
+#pragma GCC unroll 31
+    for (uint32_t distance = 1; distance < laneCount; ++distance)
+        for (uint32_t lane = distance / 8 * 8; lane < laneCount; ++lane)
+            repeats[lane] |= truth(values[lane] == row[laneCount + lane - distance]);
+    return lanes & ~maskOf(repeats);
 }
 
 // Each bank serves one word a pass, to any number of lanes.

@@ -91,10 +91,12 @@ std::unique_ptr<Program> compile(const Linker& linker, const Linker::Symbol& ker
         ir::removeDeadOps(function);
         if (functions.empty()) ir::tracePointers(function, *program);
         ir::markGuesses(function, *program);
-        if (debug)
+        if (debug) {
             ir::findBypasses(function);
-        else
+        } else {
             ir::mergeSharedAccesses(function, *program);
+            ir::joinCopies(function);
+        }
         ir::assignRows(function, tables.literal(0), debug);
         functions.push_back(std::move(function));
     }

@@ -58,6 +58,7 @@ void removeDeadOps(Function& function);
 void tracePointers(const Function& kernel, Program& program);
 void markGuesses(const Function& function, Program& program);
 void mergeSharedAccesses(const Function& function, Program& program);
+void joinCopies(Function& function);
 void findBypasses(Function& function);
 // Renames the registers to as few rows as their lifetimes allow. Those that may be read before they are written
 // start as `zero`, or as undefined if `debug`.

@@ -1,5 +1,6 @@
 // Removes the copies and unused values that ptxas would, which about halves what a small kernel executes.
 #include <algorithm>
+#include <map>
 
 #include "compiler/ir.hpp"
 
@@ -23,6 +24,15 @@ std::vector<Definition> definitionsIn(const Function& function) {
                 definitions[output.index] = {definitions[output.index].count + 1, block, position};
         }
     return definitions;
+}
+
+std::vector<uint32_t> usesIn(const Function& function) {
+    std::vector<uint32_t> uses(function.registers);
+    for (const Block& block : function.blocks)
+        for (const Op& op : block.ops)
+            for (const Value input : op.inputs)
+                if (input.isRegister()) ++uses[input.index];
+    return uses;
 }
 
 // Even a load whose value is unused stays, since it may be out of bounds.
@@ -55,12 +65,40 @@ void foldCopies(Function& function) {
         }
 }
 
+// A value that changes round a loop is computed into one register and then copied to another. It can go straight there.
+void joinCopies(Function& function) {
+    const std::vector<Definition> definitions = definitionsIn(function);
+    const std::vector<uint32_t> uses = usesIn(function);
+    for (Block& block : function.blocks) {
+        std::map<Value, size_t> lastMention;
+        std::map<Value, std::vector<Value*>> mentions;  // in this block, its definition first
+        std::map<Value, size_t> definedAt;
+        for (size_t position = 0; position < block.ops.size(); ++position) {
+            Op& op = block.ops[position];
+            for (Value& input : op.inputs) mentions[input].push_back(&input);
+            if (op.algebra == Algebra::copy && definedAt.contains(op.inputs[0])) {
+                const Value source = op.inputs[0];
+                const Value target = op.outputs[0];
+                const Op& maker = block.ops[definedAt[source]];
+                const bool mayShareRow = maker.outputs.size() == 1 && maker.about.effect == Effect::none;
+                const bool targetIsFree =
+                    !lastMention.contains(target) || lastMention[target] < definedAt[source] + (mayShareRow ? 1 : 0);
+                if (targetIsFree && definitions[source.index].count == 1 &&
+                    mentions[source].size() == uses[source.index] + 1)
+                    for (Value* mention : mentions[source]) *mention = target;
+            }
+            for (const Value input : op.inputs) lastMention[input] = position;
+            for (Value& output : op.outputs) {
+                lastMention[output] = definedAt[output] = position;
+                mentions[output] = {&output};
+            }
+        }
+        std::erase_if(block.ops, [](const Op& op) { return op.algebra == Algebra::copy && op.inputs == op.outputs; });
+    }
+}
+
 void removeDeadOps(Function& function) {
-    std::vector<uint32_t> uses(function.registers);
-    for (const Block& block : function.blocks)
-        for (const Op& op : block.ops)
-            for (const Value input : op.inputs)
-                if (input.isRegister()) ++uses[input.index];
+    std::vector<uint32_t> uses = usesIn(function);
     for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block) {
         std::vector<Op> kept;
         for (auto op = block->ops.rbegin(); op != block->ops.rend(); ++op) {

@@ -156,7 +156,7 @@ void arriveAtBarrier(Core& core, Path path) {
     Warp& warp = *core.warp;
     const Segment& segment = core.program.segments[path.segment];
     path.state = Path::State::atBarrier;
-    const Waiter arrival = segment.plainBarrier ? Waiter{} : waiterOf(core, warp, path);
+    const Waiter arrival = waiterOf(core, warp, path);
     if (arrival.count == 0) return warp.park(path);
 
     // A barrier of some of the warps orders them as a fence and a flag would.

@@ -46,7 +46,7 @@ void recordFootprint(Core& core, Buffer& buffer, const Site& site, const Shape& 
         }
         return *page;
     };
-    shape.forEachRun([&](uint32_t delta, uint32_t bytes) {
+    shape.forEachRange([&](uint32_t delta, uint32_t bytes) {
         const uint32_t at = offset + delta;
         const uint32_t here = std::min(bytes, pageBytes - at % pageBytes);
         bits::set(pageAt(at).bytes.data(), at % pageBytes, here);

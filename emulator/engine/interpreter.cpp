@@ -164,7 +164,8 @@ void runPath(Core& core, Path path, uint64_t rival, uint64_t deadline) {
             path.segment = segment.next;
         } else if (segment.exit == Effect::barrier) {
             core.follow(last);
-            return arriveAtBarrier(core, path);
+            if (!segment.plainBarrier) return arriveAtBarrier(core, path);
+            return warp.park({path.frame, current, path.lanes, Path::State::atBarrier});
         } else if (segment.exit >= Effect::warpSync) {
             if (!meetAtOnce(core, segment)) {
                 warp.park({path.frame, current, path.lanes, Path::State::atMeeting});
@@ -193,6 +194,13 @@ void runPath(Core& core, Path path, uint64_t rival, uint64_t deadline) {
 void runWarp(Core& core, Warp& warp, uint64_t deadline) {
     core.enter(warp);
     std::vector<Path>& paths = warp.paths;
+    // Mostly a warp is in one piece from one barrier to the next.
+    if (paths.size() == 1 && paths[0].state == Path::State::ready) {
+        const Path path = paths[0];
+        paths.clear();
+        runPath(core, path, UINT64_MAX, deadline);
+        if (paths.size() == 1 && paths[0].state == Path::State::atBarrier) return;
+    }
     while (!paths.empty()) {
         Path* best = nullptr;
         uint64_t rival = UINT64_MAX;

@@ -20,6 +20,7 @@ using address::Tag;
         state.note = {};
     } else if (state.windowFit == SiteState::Windows::unknown) [[unlikely]] {
         transfer::findWindows(state);
+        state.shape.findRuns();
     }
     return state.shape.baseOf(addresses);
 }

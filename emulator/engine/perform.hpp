@@ -57,10 +57,10 @@ template <Access access>
             transfer::scatter(site, shape, core.read(*values++), data + offset + at);
         if (!defined.inPrefix(offset, shape.span)) {
             if (!shared && core.plan.mode == Plan::Mode::speculative)
-                shape.forEachRun(
+                shape.forEachRange(
                     [&](uint32_t delta, uint32_t bytes) { defined.defineConcurrently(offset + delta, bytes); });
             else
-                shape.forEachRun([&](uint32_t delta, uint32_t bytes) { defined.define(offset + delta, bytes); });
+                shape.forEachRange([&](uint32_t delta, uint32_t bytes) { defined.define(offset + delta, bytes); });
         }
         if (core.warp->tainted) [[unlikely]]
             storeUndefined(request, defined);

@@ -18,6 +18,9 @@ struct Shape {
     bool uniform = false;
     bool contiguous = false;  // a run of lanes on consecutive elements
 
+    // If the lanes form a few such runs, one above the other, as the rows of a tile do: the first lane of each. Else 0.
+    LaneMask runStarts = 0;
+
     // The lowest of the addresses, if they have this shape.
     [[nodiscard]] uint32_t baseOf(const Row& addresses) const { return addresses[first] - delta[first]; }
 
@@ -48,13 +51,43 @@ struct Shape {
         contiguous =
             span == std::popcount(active) * laneBytes &&
             (active & ~lanesWhere([&](uint32_t lane) { return delta[lane] + start == lane * laneBytes; })) == 0;
+        runStarts = contiguous ? 1U << first : 0;
     }
 
-    // Calls visit(delta, bytes) for runs that together are the bytes touched.
+    // Worth calling once the shape is seen to repeat.
+    void findRuns() {
+        constexpr int mostRuns = 4;
+        LaneMask starts = 0;
+        bool rising = true;
+        uint32_t end = 0;
+        forEachLane(lanes, [&](uint32_t lane) {
+            if (lane == first || !hasLane(lanes, lane - 1) || delta[lane] != end) starts |= 1U << lane;
+            rising &= delta[lane] >= end;
+            end = delta[lane] + bytes;
+        });
+        runStarts = rising && std::popcount(starts) <= mostRuns ? starts : 0;
+    }
+
+    // Calls visit(first lane, count) for each of the runs, while it returns true.
     template <class Visit>
-    [[gnu::always_inline]] void forEachRun(Visit visit) const {
+    [[gnu::always_inline]] bool everyRun(Visit visit) const {
+        for (LaneMask rest = runStarts; rest != 0;) {
+            const uint32_t start = firstLane(rest);
+            rest &= rest - 1;
+            if (!visit(start, std::countr_one((lanes & ~rest) >> start))) return false;
+        }
+        return true;
+    }
+
+    // Calls visit(delta, bytes) for ranges that together are the bytes touched.
+    template <class Visit>
+    [[gnu::always_inline]] void forEachRange(Visit visit) const {
         if (contiguous || uniform) return visit(0U, span);
-        forEachLane(lanes, [&](uint32_t lane) { visit(delta[lane], bytes); });
+        if (runStarts == 0) return forEachLane(lanes, [&](uint32_t lane) { visit(delta[lane], bytes); });
+        everyRun([&](uint32_t lane, uint32_t count) {
+            visit(delta[lane], count * bytes);
+            return true;
+        });
     }
 };
 
