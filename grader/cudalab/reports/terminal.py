@@ -10,7 +10,8 @@ _INDENT = " " * 6
 MARKS = {"pass": ("✓", "green"), "fail": ("✗", "red"), "skipped": ("-", "yellow"), "error": ("!", "magenta")}
 
 
-def render(record: Record) -> str:
+def render(record: Record, *, brief: bool = False) -> str:
+    """`brief` gives details of the first failure alone."""
     title = f"{record.lab}   {record.device}   seed {record.seed}"
     total = "no score" if record.score is None else f"{record.score} / {record.max_score}"
     total = click.style(total.rjust(max(_WIDTH - len(title), len(total) + 3)), bold=True, fg=MARKS[record.status][1])
@@ -22,6 +23,8 @@ def render(record: Record) -> str:
         headline, *details = printable(steps[0].message).split("\n")
         labels = "   ".join(_label(step, width if len(steps) == 1 else 0) for step in steps)
         lines.append(f"  {labels}   {headline}{_partial_score(steps[0])}".rstrip())
+        if brief and any(step.status == "fail" for step in record.steps[: record.steps.index(steps[0])]):
+            continue
         lines += [paragraph(detail, _INDENT) for detail in details]
         if steps[0].hint:
             lines.append(click.style(paragraph(printable(steps[0].hint), _INDENT), fg="cyan"))

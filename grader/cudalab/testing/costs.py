@@ -3,14 +3,15 @@
 from cudalab.emulator.records import Counters, LineProfile, Report
 from cudalab.record import KernelCosts
 
+_LEAST_THREAD_INSTRUCTIONS = 10_000
+
 
 def keep_largest(costs: dict[str, KernelCosts], report: Report, case: str) -> None:
     """Small cases are mostly edges, and say little about where the time goes."""
     for profile in report.kernels:
         known = costs.get(profile.kernel)
-        if not profile.from_library and profile.counters["instructions"] > (
-            known.counters["instructions"] if known else 0
-        ):
+        least = known.counters["active_lanes"] if known else _LEAST_THREAD_INSTRUCTIONS
+        if not profile.from_library and profile.counters["active_lanes"] > least:
             lines = [LineProfile(line.location, _without_zeros(line.counters)) for line in profile.lines]
             costs[profile.kernel] = KernelCosts(
                 profile.kernel,

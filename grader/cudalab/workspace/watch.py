@@ -6,6 +6,7 @@ folder shared with a container, and a Windows drive under WSL.
 
 import multiprocessing
 import os
+import shutil
 import signal
 import sys
 import time
@@ -143,7 +144,9 @@ class Watcher:
         if not isinstance(result, Record):
             self._say(f"cudalab: {printable(result)}")
         elif result.status != "pass":
-            self._say(render(result))
+            # The first failure must not scroll out of sight.
+            too_tall = sys.stdout.isatty() and render(result).count("\n") + 5 > shutil.get_terminal_size().lines
+            self._say(render(result, brief=too_tall))
         else:
             click.echo(f"{render(result)}\n\n{click.style(f'{result.lab} is done.', fg='green', bold=True)}\n")
             following = next_lab(self._labs, self._lab)

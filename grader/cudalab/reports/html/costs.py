@@ -19,7 +19,13 @@ class Cost:
 
 
 def line_costs(kernel: KernelCosts) -> Iterator[tuple[Location, Cost]]:
-    return ((line.location, cost(line.counters, kernel)) for line in kernel.lines)
+    """A remark that fits several lines is made once, on the costliest."""
+    made: set[str] = set()
+    costs = [(line.location, cost(line.counters, kernel)) for line in kernel.lines]
+    for place, found in sorted(costs, key=lambda pair: -pair[1].share):
+        found.remarks = [remark for remark in found.remarks if remark not in made]
+        made.update(found.remarks)
+        yield place, found
 
 
 def cost(counters: Counters, kernel: KernelCosts) -> Cost:
