@@ -81,6 +81,12 @@ class Record:
     def max_score(self) -> int:
         return sum(step.max_score for step in self.steps)
 
+    @property
+    def first_problem(self) -> StepResult | None:
+        """A step that only waits for another comes last."""
+        unpassed = [step for step in self.steps if step.status != "pass"]
+        return min(unpassed, key=lambda step: step.status == "skipped", default=None)
+
     def grouped_steps(self) -> list[list[StepResult]]:
         """Neighbours that have the same thing to say, for a report to say once."""
         return [list(group) for _, group in groupby(self.steps, lambda step: (step.status, step.message, step.hint))]

@@ -40,7 +40,7 @@ def summary(labs: list[Lab], records: Mapping[str, Record]) -> str:
     rows = ["| | Lab | Score | To mend first |", "|---|---|--:|---|"]
     for lab in labs:
         if record := records.get(lab.id):
-            failed = next((step for step in record.steps if step.status != "pass"), None)
+            failed = record.first_problem
             problem = f"{failed.id}: {failed.message}".partition("\n")[0] if failed else ""
             score = "no score" if record.score is None else f"{record.score} / {record.max_score}"
             rows.append(f"| {_MARKS[record.status]} | {_markdown(lab.id)} | {score} | {_markdown(problem)} |")

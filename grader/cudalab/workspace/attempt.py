@@ -1,5 +1,6 @@
 """A student's own check: replayed if nothing has changed, and noted in their progress."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from cudalab.errors import CudalabError
@@ -18,14 +19,17 @@ def attempt(
     if not source.is_file():
         raise CudalabError(f"there is no file {source}")
     digest = read_sources(source).digest
-    replay = Replay(lab, source, backend, seed)
-    record = None if fresh else replay.load()
+    replay = None
+    with suppress(CudalabError):  # a machine without its tools gets a record too, whose steps say so
+        replay = Replay(lab, source, backend, seed)
+    record = replay.load() if replay and not fresh else None
     if record is None:
         from cudalab.check import check
 
         with activity_line(lab.id) as show:
             record = check(lab, source, backend=backend, seed=seed, on_progress=show)
-        replay.store(record)
+        if replay:
+            replay.store(record)
     # A slow check must not overwrite what a later one said about a later save.
     with progress.updating(lab, source) as known:
         if record.status != "error" and read_sources(source).digest == digest:

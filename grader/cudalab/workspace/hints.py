@@ -13,6 +13,7 @@ from cudalab.workspace.layout import command, is_started
 
 def next_hint(lab: Lab, file: Path, backend: str) -> str:
     started = is_started(lab, file)
+    record = None
     if started and not progress.load(lab, file).is_about(file):
         from cudalab.workspace.attempt import attempt
 
@@ -22,6 +23,9 @@ def next_hint(lab: Lab, file: Path, backend: str) -> str:
 
     with progress.updating(lab, file) as known:
         failure = known if started else progress.Progress(step=lab.steps[0].id, message="not written yet")
+        if record:  # which the progress lacks if it could not be saved
+            failure = progress.Progress()
+            failure.take(record, digest="")
         if not failure.step:
             return f"{lab.id} passes every step. `{command()} solution {lab.id}` shows the reference, to compare."
         ladder = _ladder(lab, failure)

@@ -48,7 +48,7 @@ class Progress:
     def take(self, record: "Record", digest: str) -> None:
         self.digest, self.score, self.max_score = digest, record.score or 0, record.max_score
         self.step, self.cause, self.message, self.hints = "", "", "", []
-        if failed := next((step for step in record.steps if step.status != "pass"), None):
+        if failed := record.first_problem:
             self.step, self.cause, self.message = failed.id, failed.cause, failed.message
             of_finding = [finding.hint for finding in record.findings if finding.kind == failed.cause][:1]
             self.hints = list(filter(None, [failed.hint, *of_finding]))

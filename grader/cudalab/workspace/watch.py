@@ -9,6 +9,7 @@ import os
 import shutil
 import signal
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -34,6 +35,7 @@ from cudalab.workspace.progress import current_lab, next_lab
 
 _LOOK_SECONDS = 0.1
 _SETTLE_SECONDS = 0.03  # a save can be several writes, or a rename and then a write
+_STOPS = signal.SIGINT, signal.SIGHUP, signal.SIGTERM
 _KEYS = "h hint   l list   n next lab   c check again   q quit"
 
 
@@ -76,7 +78,8 @@ class Watcher:
     def run(self, first: Lab | None) -> None:
         """Until q or Ctrl-C."""
         _warm_up()
-        with Keyboard() as self._keyboard:
+        # The scratch folder is ours, since a check may be stopped while it cleans up.
+        with Keyboard() as self._keyboard, tempfile.TemporaryDirectory(prefix="cudalab-") as self._scratch:
             try:
                 self._clear()
                 self._turn_to(first or current_lab(self._labs))
@@ -129,11 +132,30 @@ class Watcher:
             self._clear()
         self._lab = lab
         ours, theirs = multiprocessing.Pipe(duplex=False)
-        arguments = lab, self._saves[lab.id].file, self._backend, fresh, theirs
-        process = multiprocessing.get_context("fork").Process(target=_check_and_send, args=arguments)
-        process.start()
-        self._checking = process, ours
+        process = multiprocessing.get_context("fork").Process(target=self._check_and_send, args=(fresh, ours, theirs))
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # until both sides are ready for them
+        try:
+            process.start()
+            self._checking = process, ours
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
         theirs.close()
+
+    def _check_and_send(self, fresh: bool, watchers_end: Connection, results: Connection) -> None:
+        watchers_end.close()
+        tempfile.tempdir = self._scratch
+        # Only the watcher stops us. Ctrl-C from the terminal as well would interrupt the cleaning up.
+        for number in _STOPS:
+            signal.signal(number, signal.default_int_handler if number == signal.SIGTERM else lambda *_: None)
+        with suppress(KeyboardInterrupt, BrokenPipeError):
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+            result: Record | str
+            try:
+                result = attempt(self._lab, self._saves[self._lab.id].file, backend=self._backend, fresh=fresh)
+            except (CudalabError, OSError) as error:
+                result = str(error)
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            results.send(result)
 
     def _show_result(self, results: Connection) -> None:
         try:
@@ -158,8 +180,8 @@ class Watcher:
         if self._checking:
             (process, results), self._checking = self._checking, None
             process.terminate()
-            process.join()
             results.close()
+            process.join()
 
     def _clear(self) -> None:
         if sys.stdout.isatty():
@@ -177,17 +199,3 @@ def _warm_up() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import cudalab.check
     import cudalab.plugin  # noqa: F401
-
-
-def _check_and_send(lab: Lab, file: Path, backend: str, fresh: bool, results: Connection) -> None:
-    # Only the watcher stops us. Ctrl-C from the terminal as well would interrupt the cleaning up.
-    for number in signal.SIGINT, signal.SIGHUP:
-        signal.signal(number, lambda *_: None)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        try:
-            result: Record | str = attempt(lab, file, backend=backend, fresh=fresh)
-        except (CudalabError, OSError) as error:
-            result = str(error)
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        results.send(result)

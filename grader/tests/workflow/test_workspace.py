@@ -105,6 +105,17 @@ def test_two_checks_at_once_then_progress_and_hints(workspace, faulty):
     assert re.search(r"✗ vector-add +55 / 100", workspace("list", cwd=moved))
 
 
+def test_hints_are_right_where_progress_cannot_be_saved(workspace):
+    (workspace.root / ".cudalab" / "progress").touch()
+    workspace.file.write_text("int missing_semicolon")
+    assert "does not compile" in workspace("hint")
+
+
+def test_a_machine_without_a_compiler_gets_an_error_and_no_score(workspace):
+    workspace("check", "vector-add", "--json", "record.json", status=2, env=os.environ | {"PATH": "/nowhere"})
+    assert json.loads((workspace.root / "record.json").read_text())["score"] is None
+
+
 def test_ci_annotates_the_line_and_writes_a_summary(workspace, faulty, tmp_path):
     workspace.file.write_text(faulty)
     summary = tmp_path / "summary.md"
