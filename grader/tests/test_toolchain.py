@@ -1,11 +1,14 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
+from cudalab.execution.submission import Submission
+from cudalab.labs import find_lab
 from cudalab.paths import ROOT
-from cudalab.toolchain import BuildRequest, Diagnostic, build_program
+from cudalab.toolchain import BuildRequest, Diagnostic, Gpu, build_program, find_nvcc
 from cudalab.toolchain.diagnostics import parse_errors
 
 
@@ -55,3 +58,10 @@ def test_an_nvcc_that_will_not_serve_is_passed_over_for_the_wheels(tmp_path):
     script = "from cudalab.toolchain import find_nvcc; print(find_nvcc().version, find_nvcc(12, 12).version)"
     output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT / "grader", env=os.environ | environment)
     assert output.split() == [b"13.1.2", b"12.1.2"]
+
+
+def test_a_check_built_for_a_gpu_loads_nvidias_runtime(tmp_path):
+    lab, card = find_lab("vector-add"), Gpu("any", (8, 0), 1 << 30, find_nvcc())
+    with closing(Submission(lab, lab.skeleton, card, tmp_path / "build")) as submission:
+        loaded = subprocess.check_output(["ldd", submission.build.executable], env={}, text=True)
+    assert f"{card.nvcc.library_folder}/libcudart.so" in loaded

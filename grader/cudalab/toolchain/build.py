@@ -85,8 +85,10 @@ class Builder:
         self.build.objects = list(self._units.map(self._compile_unit, range(len(sources)), sources))
 
     def link(self, *flags: str) -> None:
+        search_first, runtime = [], []
         if self._request.gpu:
-            runtime = [f"-Xlinker=-rpath,{self._nvcc.library_folder}"]
+            # Ahead of the harness's folder, which also holds the emulator's libcudart.
+            search_first = [f"-Xlinker=-rpath,{self._nvcc.library_folder}"]
         else:
             # nvcc splits the linker's options at spaces and commas, which the checkout's path may have.
             native = self._request.folder / "native"
@@ -98,7 +100,7 @@ class Builder:
                 f"-Xlinker=--disable-new-dtags,-rpath,{native},{native}/libcudart.so.{CUDA_MAJOR}",
             ]
         device_link = [] if self._relocatable else ["--no-device-link"]
-        inputs: list[str | Path] = [*self.build.objects, *self._request.link_flags, *flags, "-cudart=shared", *runtime]
+        inputs = [*self.build.objects, *search_first, *self._request.link_flags, *flags, "-cudart=shared", *runtime]
         self.tools.run([*self._nvcc_command(), *device_link, *inputs, "-o", self.build.executable])
 
     def finish(self) -> Build:

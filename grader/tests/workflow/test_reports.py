@@ -99,3 +99,13 @@ def test_the_page_of_a_real_check_needs_only_its_record(workspace, reference):
     for phrase in "if (i < n /* <b> */) c[i]", "MB global", "Only 16 of a warp's 32 lanes", "GB/s", "Modelled":
         assert phrase in page.text
     assert "svg" in page.tags
+
+
+@pytest.mark.gpu
+def test_a_measured_time_is_plotted_with_its_samples_and_replayed(workspace, reference):
+    workspace.file.write_text(reference)
+    first = workspace("check", "vector-add", "--backend", "gpu", "--html", "page.html")
+    text = (workspace.root / "page.html").read_text()
+    assert "Measured on the GPU" in text
+    assert text.count("<circle") >= 6
+    assert workspace("check", "vector-add", "--backend", "gpu") == first
