@@ -24,6 +24,11 @@ from cudalab.testing.rules import Rules, host_work, library_use
 
 Extent = int | Sequence[int]
 
+# Why the harness may refuse through the machine's fault or the lab's.
+_NOT_THE_STUDENTS = re.compile(
+    r"exports.cu has no|cudaError(MemoryAllocation|NoDevice|DevicesUnavailable|InitializationError|\w*Driver|System|ECC)"
+)
+
 
 @dataclass
 class _Current:
@@ -133,7 +138,7 @@ class Student:
         except Ended as ended:
             self._after_end(call, session, ended)
         except Refused as refusal:
-            if re.match("cudaErrorMemoryAllocation|exports.cu has no", str(refusal)):
+            if _NOT_THE_STUDENTS.match(str(refusal)):
                 raise CudalabError(f"the harness failed: {refusal}") from None
             call.failure = call.wrong(f"{call.function} left the GPU unusable", f"{refusal}"[:200], cause="cuda-error")
         except BaseException:
