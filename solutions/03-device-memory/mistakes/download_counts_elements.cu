@@ -1,0 +1,7 @@
+// Patch on the reference: the copy's size is in elements, not bytes.
+// fails: download (short-copy)
+// passes: allocate, upload, compute, release
+
+// BEGIN download
+return cudaMemcpy(y, deviceY, n, cudaMemcpyDeviceToHost);
+// END download
