@@ -58,8 +58,6 @@ cudaError_t describe(const cudaResourceDesc& resource, TextureDescriptor& textur
         shape(linear.devPtr, linear.sizeInBytes, linear.sizeInBytes / format->channels / format->channelBytes, 1, 1);
     else
         shape(pitched.devPtr, pitched.pitchInBytes, pitched.width, pitched.height, 1);
-    if (isArray && (array->flags & cudaArrayLayered) != 0 && array->extent.height == 0)
-        std::swap(texture.extent[1], texture.extent[2]);
     constexpr uint64_t pitchAlignment = 32;
     const bool misaligned = !isArray && !isLinear && pitched.pitchInBytes % pitchAlignment != 0;
     return texture.texels == 0 || texture.extent[0] == 0 || misaligned ? cudaErrorInvalidValue : cudaSuccess;
