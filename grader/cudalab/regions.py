@@ -18,6 +18,7 @@ _REGION = re.compile(
     re.M | re.S,
 )
 _MARKER = re.compile(r"^[ \t]*// (?:BEGIN|END) .*", re.M)
+_REPLACEMENT = re.compile(r"^// replace: (.+)\n// with:(.*)\n", re.M)
 _PATCH_HEADER = re.compile(r"^// patch on the reference\b", re.M | re.I)
 
 
@@ -46,6 +47,11 @@ def whole_source(lab: Lab, file: Path, folder: Path) -> Path:
         raise CudalabError(f"{file}: each region must be closed, and be one of the reference's")
 
     text = _REGION.sub(lambda region: bodies.get(region["name"], region["body"]), reference)
+    for old, new in _REPLACEMENT.findall(rest):
+        if text.count(old) != 1:
+            raise CudalabError(f"{file}: the reference must have this text exactly once: {old}")
+        text = text.replace(old, new.strip())
+    rest = _REPLACEMENT.sub("", rest)
     # What the patch has outside its regions, such as a helper, goes after the reference's includes.
     end = max((include.end() for include in re.finditer(r"^#include.*\n", text, re.M)), default=0)
     patched = folder / file.name

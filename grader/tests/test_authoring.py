@@ -4,7 +4,7 @@ from cudalab.author import mistake_problems
 from cudalab.errors import CudalabError
 from cudalab.labs import load_lab
 from cudalab.record import Record, StepResult
-from cudalab.regions import skeleton_of
+from cudalab.regions import skeleton_of, whole_source
 
 
 def test_a_skeleton_keeps_the_task_and_the_stub_and_drops_the_answer(tmp_path):
@@ -49,3 +49,17 @@ def test_a_bad_manifest_names_its_fault(tmp_path, steps, says):
 def test_a_mistake_must_fail_just_as_it_says(header, problems):
     steps = [StepResult("a", "fail", 0, 1, "boom", "crash"), StepResult("b", "skipped", 0, 1)]
     assert len(list(mistake_problems(header, Record("lab", "a.cu", "emulator", "emulator", 0, steps)))) == problems
+
+
+def test_a_patch_replaces_text_that_the_reference_has_once(tmp_path):
+    (tmp_path / "labs/01-a").mkdir(parents=True)
+    (tmp_path / "labs/01-a/lab.toml").write_text("title = 'T'\nfile = 'a.cu'\n[[steps]]\nid = 'a'\npoints = 1")
+    lab = load_lab(tmp_path / "labs/01-a")
+    lab.solutions.mkdir(parents=True)
+    lab.reference.write_text("if (i < n) x[i] = 0;\n")
+    patch = lab.solutions / "slip.cu"
+    patch.write_text("// Patch on the reference\n// replace: i < n\n// with: i <= n\n")
+    assert whole_source(lab, patch, tmp_path).read_text().endswith("\nif (i <= n) x[i] = 0;\n")
+    patch.write_text("// Patch on the reference\n// replace: i\n// with: j\n")
+    with pytest.raises(CudalabError, match="exactly once"):
+        whole_source(lab, patch, tmp_path)
