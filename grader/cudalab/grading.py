@@ -98,7 +98,7 @@ class Grading:
         if isinstance(error, Failure):
             result.status, result.cause, result.locations = "fail", error.cause, error.locations
             result.score = min(math.floor(step.points * error.credit), max(step.points - 1, 0))
-            quoted = [] if error.cause == "compile-error" else list(map(_quote, error.locations))
+            quoted = [] if error.cause == "compile-error" else list(map(_quote, dict.fromkeys(error.locations)))
             result.message = "\n".join(filter(None, [error.headline, *quoted, error.detail]))
             general = [] if error.cause == "compile-error" else step.hints
             result.hint = next(filter(None, [*step.causes.get(error.cause, []), error.hint, *general]), "")

@@ -42,7 +42,9 @@ class ReportReader:
             self._host_lines.locate(place["stack"]) if "stack" in place else Location(place["file"], place["line"])
             for place in entry["locations"]
         )
-        locations = list(dict.fromkeys(place for place in places if place and place.line))
+        known = [place for place in places if place and place.line]
+        # A race names both of its accesses, even where they share a line.
+        locations = known if entry["kind"].endswith("-race") else list(dict.fromkeys(known))
         return Finding(entry["kind"], entry["message"], entry["hint"], locations, entry["details"], entry["count"])
 
     def _was_handled(self, entry: Json, gave_up: bool) -> bool:

@@ -38,7 +38,7 @@ def _render_finding(finding: Finding) -> str:
     return "\n".join(
         [
             click.style(f"✗ {finding.kind}", fg="red", bold=True) + times,
-            *map(render_place, finding.locations),
+            *map(render_place, dict.fromkeys(finding.locations)),
             _INDENT + printable(finding.message),
             _INDENT + click.style(printable(finding.hint), fg="cyan"),
         ]

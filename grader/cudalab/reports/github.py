@@ -24,7 +24,7 @@ def annotations(record: Record, repository: Path) -> Iterator[str]:
     for step in record.steps:
         if step.status in ("fail", "error") and step.cause != "compile-error":
             headline, _, detail = step.message.partition("\n")
-            for place in step.locations or [Location(record.file, 0)]:
+            for place in dict.fromkeys(step.locations) or [Location(record.file, 0)]:
                 title = f"{record.lab}, {step.id}: {headline}"
                 yield _command(repository, place, title, f"{detail or headline}\n{step.hint}")
 

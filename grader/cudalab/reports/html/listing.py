@@ -81,7 +81,7 @@ def _notes(record: Record) -> list[tuple[Location, Note]]:
     for error in record.compile_errors:
         notes.append((Location(error.file, error.line), Note("error", f"{error.message}\n{error.replacement}".strip())))
     for finding in record.findings:
-        notes += [(place, Note(finding.kind, finding.message)) for place in finding.locations]
+        notes += [(place, Note(finding.kind, finding.message)) for place in dict.fromkeys(finding.locations)]
     explained = {place for place, _ in notes}
     for step in record.steps:
         note = Note(step.id, step.message.partition("\n")[0])
