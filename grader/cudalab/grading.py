@@ -87,6 +87,8 @@ class Grading:
     def conclude(self, step: Step, error: BaseException | None) -> StepResult:
         """Takes the end of one of the step's tests. The first that does not pass decides the step."""
         result = self._result(step)
+        for student in self._students.values():
+            student.restart()  # so that what one test's calls left behind is never blamed on another's
         if error is None or result.status != "pass":
             return result
         if isinstance(error, CompileError):
@@ -147,7 +149,7 @@ class Grading:
         # The shim follows the student's file, so its errors are echoes of theirs, if they have any.
         shim = str(self.lab.exports)
         self._compile_errors = [found for found in error.diagnostics if found.file != shim] or [
-            Diagnostic(f"{error.diagnostics[0].message}, after the end of the file. Is a closing brace missing?")
+            Diagnostic(f"where the grader calls your functions: {error.diagnostics[0].message}")
         ]
         lines, places = [], []
         for found in self._compile_errors[:_MOST_COMPILE_ERRORS]:

@@ -98,6 +98,11 @@ def test_an_empty_kernel_leaves_the_launch_and_the_timer_their_points(check, ref
     assert check(with_region(reference, "kernel", "")).having("pass") == ["launch", "timing", "validation", "report"]
 
 
+@pytest.mark.parametrize("body", ["", "__builtin_trap();"])
+def test_a_launch_that_launches_nothing_leaves_the_timer_its_points(check, reference, body):
+    assert check(with_region(reference, "launch", body)).having("pass") == ["kernel", "timing", "validation", "report"]
+
+
 def test_exiting_before_main_scores_nothing(check, reference):
     result = check(reference + "static const int early = (exit(0), 0);")
     assert (result.status, result.record["score"], result["kernel"]["cause"]) == (1, 0, "early-exit")

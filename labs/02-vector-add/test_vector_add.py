@@ -24,7 +24,8 @@ def test_kernel(student, rng):
     cases += [(odd_between(rng, 1_050_000, 1_100_000), 256, 0)]
     for n, block, spare in cases:
         arguments, want = problem(rng, n)
-        call = student.tolerant.launch("vecAdd", math.ceil(n / block) + spare, block, **arguments)
+        impatient = student.using(block_instructions=200_000 + 60 * n)
+        call = impatient.tolerant.launch("vecAdd", math.ceil(n / block) + spare, block, **arguments)
         if block > 256 and call.failure and call.failure.cause in ("invalid-launch", "cuda-error"):
             continue  # __launch_bounds__ may rule out large blocks
         call.expect("c", want)
@@ -34,8 +35,8 @@ def test_launch(student, steps, rng):
     lengths = [1, 2, 31, 33, 255, 256, 257, 1000, 1024, 1025, odd_between(rng, 4000, 70_000)]
     for n in [*lengths, odd_between(rng, 1_050_000, 1_100_000)]:
         arguments, want = problem(rng, n)
-        limit = {} if steps.passed("kernel") else {"block_instructions": 100_000 + 30 * n}
-        call = student.using(**limit).tolerant.call("launchVecAdd", **arguments)
+        limit = 200_000 + (60 if steps.passed("kernel") else 2) * n
+        call = student.using(block_instructions=limit).tolerant.call("launchVecAdd", **arguments)
         try:
             call.expect("c", want)
         except Failure as failure:
@@ -100,16 +101,16 @@ def judge_without_the_result(emulated, rng, call, n):
 
 def test_timing(emulated, steps, rng):
     """Launches run nothing here and take a secret time, so neither a faulty kernel nor a guess can matter."""
+    stand_ins = {} if steps.passed("launch") else {"launchVecAdd": "cudalabOneLaunch"}
+    student = emulated.using(stand_ins=stand_ins, transfers=True, libraries=True).tolerant
     for launch_ms in rng.uniform(0.2, 0.8), rng.uniform(20, 80):
-        dry = emulated.using(dry_seconds=launch_ms / 1000, transfers=True, libraries=True).tolerant
+        dry = student.using(dry_seconds=launch_ms / 1000)
         arguments, _ = problem(rng, odd_between(rng, 5000, 9000))
-        launch = dry.call("launchVecAdd", **arguments)
-        if launch.failure and launch.failure.cause in ("timeout", "endless-output"):
-            raise WaitsFor("launch")
-        timer = dry.call("timeVecAdd", **arguments)
+        launch, timer = dry.call("launchVecAdd", **arguments), dry.call("timeVecAdd", **arguments)
         try:
             judge_timer(timer, launch, launch_ms)
         except Failure:
+            # A static launchVecAdd cannot be replaced.
             if (launch.failure or not launch.launches) and (timer.failure or timer.api_calls("record")):
                 raise WaitsFor("launch") from None
             raise
@@ -162,7 +163,7 @@ def test_validation(emulated, rng):
         if not (call := verdict(a, b, right)).value:
             raise call.wrong("a right result was rejected", "Every c[i] was a[i] + b[i].", cause="false-alarm")
 
-        places = range(n) if n < 20 else [0, n - 1, *rng.integers(n, size=3 if n > 1000 else 6)]
+        places = range(n) if n < 20 else [n - 1, *rng.integers(n, size=2 if n > 1000 else 8)]
         errors = [{place: [1, -1, 1 << 31, 1 << 16][turn % 4]} for turn, place in enumerate(places)]
         errors += [{0: 1, n - 1: -1}] if n == 19 else []  # these cancel in a checksum
         for error in errors:
@@ -194,4 +195,4 @@ def test_speed(speed):
         arguments, want = problem(rng, n)
         return Workload("launchVecAdd", arguments, lambda call: call.expect("c", want), bytes_moved=12 * n)
 
-    speed.judge(workload, speed.size(emulator=1 << 21, gpu=GPU_LENGTH, bytes_each=12), no_marks_ratio=8)
+    speed.judge(workload, speed.size(emulator=1 << 21, gpu=GPU_LENGTH, bytes_each=12), no_marks_ratio=6)

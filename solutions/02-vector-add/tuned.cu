@@ -33,7 +33,7 @@ __global__ void vecAddFour(const unsigned* __restrict__ a, const unsigned* __res
 
 // Starts vecAddFour on the whole of the arrays, which are in device memory.
 void launchVecAdd(const unsigned* a, const unsigned* b, unsigned* c, int n) {
-    const int threadsPerBlock = 512;
+    const int threadsPerBlock = 1024;
     const int threads = n / 4 + 1;  // the last one takes what does not fill a group
     vecAddFour<<<(threads - 1) / threadsPerBlock + 1, threadsPerBlock>>>(a, b, c, n);
     CUDA_CHECK_LAUNCH();

@@ -34,6 +34,7 @@ class Session:
         self,
         submission: Submission,
         devices: Devices = ({},),
+        stand_ins: Mapping[str, str] | None = None,
         *,
         arguments: Sequence[str] | None = None,
         folder: Path | None = None,
@@ -41,7 +42,7 @@ class Session:
         prepare: Callable[[Device], None] | None = None,
     ) -> None:
         """`prepare` is called with the emulated device before the program starts."""
-        build = self._build = submission.build
+        build = self._build = submission.build_with(stand_ins or {})
         self.costs = submission.costs
         self.on_gpu = submission.gpu is not None
         self.device: Device | None = None
@@ -103,6 +104,8 @@ class Session:
         reply = self.process.ask({"command": command, **fields})
         if "error" in reply:
             raise Refused(str(reply["error"]))
+        if command in ("map", "allocate") and not isinstance(reply.get("address"), int):
+            raise Refused("Something wrote to the grader's socket.")
         return reply
 
     def memory(self, place: Place) -> Memory:

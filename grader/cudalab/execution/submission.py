@@ -2,8 +2,10 @@
 
 import re
 import threading
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from cudalab import paths
@@ -39,6 +41,19 @@ class Submission:
         """Waits for the build. Raises CompileError or CudalabError."""
         return self._build.result()
 
+    def build_with(self, stand_ins: Mapping[str, str]) -> Build:
+        """The same program, but each function named here is replaced by one of exports.cu's.
+
+        Only the linker runs again, so a function that is static or inlined stays as it is.
+        """
+        build = self.build
+        if not stand_ins:
+            return build
+        executable = self.folder / f"program-{paths.fingerprint(stand_ins)}"
+        if not executable.exists():
+            self._link(stand_ins, executable)
+        return replace(build, executable=executable)
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -64,7 +79,7 @@ class Submission:
             library_folders=[paths.HARNESS_INCLUDE],
             limits=_COMPILER_LIMITS,
         )
-        builder = Builder(request)
+        builder = self._builder = Builder(request)
         with self._lock:
             self._builders.enter_context(builder)
             if self._closed:
@@ -73,7 +88,9 @@ class Submission:
         build = builder.build
         build.sources = [file for file in build.sources if file not in (self.lab.exports, self.folder / "submission.h")]
         self._check_includes(build.sources)
-        builder.link(*self._check_symbols(builder))
+        self._symbols = self._read_symbols(*build.objects)
+        self._check_symbols()
+        self._link({}, build.executable)
         builder.finish()
         return build
 
@@ -93,21 +110,22 @@ class Submission:
             if file.resolve().is_relative_to(solutions):
                 raise CompileError(f"error: the file includes {file.name} from the solutions")
 
-    def _check_symbols(self, builder: Builder) -> list[str]:
-        """Refuses a file that replaces the runtime or the harness. Returns the flags that fill its gaps."""
+    def _read_symbols(self, *arguments: str | Path) -> dict[str, bool]:
+        """Each external symbol, and whether it is defined."""
+        listing = self._builder.tools.run(["nm", "--portability", "--extern-only", *arguments])
+        return {name: kind not in "Uwv" for name, kind in re.findall(r"^([^@\s]+)\S* (\w) ", listing, re.M)}
 
-        def symbols(*arguments: str | Path) -> list[list[str]]:
-            listing = builder.tools.run(["nm", "--portability", "--extern-only", *arguments])
-            return [re.split(r"@\S*| ", row) for row in listing.splitlines() if not row.endswith(":")]
-
+    def _check_symbols(self) -> None:
         libraries = paths.native() / f"libcudart.so.{CUDA_MAJOR}", paths.native() / _HARNESS
-        ours = {name for name, *_ in symbols("--dynamic", "--defined-only", *libraries) if "cuda" in name}
-        exported = re.findall(r"^CUDALAB_(?:FUNCTION|KERNEL|ADAPTED)\((\w+)", self.lab.exports.read_text(), re.M)
-        mangled = tuple(f"_Z{len(name)}{name}" for name in exported)
-        flags = []
-        for name, kind, *_ in symbols(*builder.build.objects):
-            if kind == "U" and (name in exported or name.startswith(mangled)):
-                flags.append(f"-Xlinker=--defsym={name}=cudalabMissingFunction")
-            elif kind not in "Uwv" and name in ours:
+        for name in self._read_symbols("--dynamic", "--defined-only", *libraries):
+            if "cuda" in name and self._symbols.get(name):
                 raise CompileError(f"error: the file defines {name}, which belongs to the CUDA runtime or the grader")
-        return flags
+
+    def _link(self, stand_ins: Mapping[str, str], executable: Path) -> None:
+        """An exported function that is only declared gets a body that says so, and costs only its own steps."""
+        flags = []
+        for name in re.findall(r"^CUDALAB_(?:FUNCTION|KERNEL|ADAPTED)\((\w+)", self.lab.exports.read_text(), re.M):
+            for symbol, defined in self._symbols.items():
+                if (symbol == name or symbol.startswith(f"_Z{len(name)}{name}")) and (name in stand_ins or not defined):
+                    flags.append(f"-Xlinker=--defsym={symbol}={stand_ins.get(name, 'cudalabMissingFunction')}")
+        self._builder.link(*flags, executable=executable)

@@ -38,6 +38,7 @@ class Running:
             self._session = Session(
                 submission,
                 rules.devices,
+                rules.stand_ins,
                 arguments=arguments,
                 folder=self.folder,
                 stdin=input_file,

@@ -23,6 +23,7 @@ class Rules:
     may_give_up: bool = False  # may it throw or exit, as it should when a CUDA call fails?
     fail: Mapping[str, Any] | None = None  # the arguments of Device.fail, which makes one CUDA call fail
     devices: Devices = ({},)  # the properties of each device that the program is shown
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # functions of exports.cu, for the student's own
     dry_seconds: float | None = None  # if set, launches run nothing, and each takes this long by CUDA's events
     block_instructions: int = 60_000_000  # warp instructions, past which a kernel is a timeout
     total_instructions: int = 400_000_000

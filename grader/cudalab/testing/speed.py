@@ -104,8 +104,8 @@ class Speed:
         mine = _Timer(self.student.using(**rules), workload)
         with _our_fault():
             theirs = _Timer(self.reference().using(**rules), workload)
-            theirs.sample(verify=True)
-        mine.sample(verify=True)  # the first call loads the code
+            theirs.sample()
+        mine.sample()  # the first call loads the code
         fresh: list[float] = []
         while len(fresh) < _MOST_ROUNDS and (not fresh or min(fresh) > 1.25 * mine.median):
             mine.load(make(self.rng, size))

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 
 from cudalab.emulator import Buffer, DeviceError
 from cudalab.errors import CudalabError
-from cudalab.execution.session import Devices, Refused, Session
+from cudalab.execution.session import Refused, Session
 from cudalab.execution.submission import Submission
 from cudalab.execution.supervisor import Allowance, Ended
 from cudalab.failure import Failure
@@ -26,7 +26,7 @@ Extent = int | Sequence[int]
 
 # Why the harness may refuse through the machine's fault or the lab's.
 _NOT_THE_STUDENTS = re.compile(
-    r"exports.cu has no|cudaError(MemoryAllocation|NoDevice|DevicesUnavailable|InitializationError|\w*Driver|System|ECC)"
+    r"exports.cu has no|cudaError(MemoryAllocation|NoDevice|DevicesUnavailable|Initialization|\w*Driver|System|ECC)"
 )
 
 
@@ -35,7 +35,7 @@ class _Current:
     """Calls share a process until one goes wrong, so that no fault reaches another call."""
 
     session: Session | None = None
-    devices: Devices = ({},)
+    started_with: object = None  # the rules that cannot change in a running process
 
 
 class Student:
@@ -105,11 +105,12 @@ class Student:
             running.close()
 
     def session(self) -> Session:
-        if self._current.devices != self._rules.devices:
+        setting = self._rules.devices, self._rules.stand_ins
+        if self._current.started_with != setting:
             self.restart()
         if self._current.session is None:
-            self._current.session = Session(self._submission, self._rules.devices)
-            self._current.devices = self._rules.devices
+            self._current.session = Session(self._submission, *setting)
+            self._current.started_with = setting
         return self._current.session
 
     def restart(self) -> None:
@@ -140,7 +141,8 @@ class Student:
         except Refused as refusal:
             if _NOT_THE_STUDENTS.match(str(refusal)):
                 raise CudalabError(f"the harness failed: {refusal}") from None
-            call.failure = call.wrong(f"{call.function} left the GPU unusable", f"{refusal}"[:200], cause="cuda-error")
+            headline = f"{call.function} left {'the GPU' if self.on_gpu else 'its process'} unusable"
+            call.failure = call.wrong(headline, str(refusal)[:200], cause="cuda-error")
         except BaseException:
             self.restart()
             raise

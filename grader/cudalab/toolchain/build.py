@@ -84,7 +84,7 @@ class Builder:
         sources = self._request.sources
         self.build.objects = list(self._units.map(self._compile_unit, range(len(sources)), sources))
 
-    def link(self, *flags: str) -> None:
+    def link(self, *flags: str, executable: Path | None = None) -> None:
         search_first, runtime = [], []
         if self._request.gpu:
             # Ahead of the harness's folder, which also holds the emulator's libcudart.
@@ -101,7 +101,7 @@ class Builder:
             ]
         device_link = [] if self._relocatable else ["--no-device-link"]
         inputs = [*self.build.objects, *search_first, *self._request.link_flags, *flags, "-cudart=shared", *runtime]
-        self.tools.run([*self._nvcc_command(), *device_link, *inputs, "-o", self.build.executable])
+        self.tools.run([*self._nvcc_command(), *device_link, *inputs, "-o", executable or self.build.executable])
 
     def finish(self) -> Build:
         for job in self._pending:

@@ -41,5 +41,8 @@ def parse_errors(output: str) -> list[Diagnostic]:
             fields = match.groupdict()
             line = int(fields.get("line") or fields.get("gcc_line") or 0)
             file = os.path.abspath(match["file"]) if line else ""
-            errors.append(Diagnostic(match["message"], file, line, replacement_for(match["message"])))
+            message = match["message"]
+            if row.startswith("At end of source"):
+                message += " at the end of the file. Is a closing brace missing?"
+            errors.append(Diagnostic(message, file, line, replacement_for(message)))
     return list(dict.fromkeys(errors))

@@ -1,6 +1,6 @@
 // Patch on the reference: kernels only carry the data, and the host adds.
 // fails: launch (host-work)
-// passes: kernel, validation, report
+// passes: kernel, timing, validation, report
 
 __global__ void carry(const unsigned* from, unsigned* to, int n) {
     const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,6 +1,6 @@
 // Patch on the reference: the host does the adding.
 // fails: launch (host-work)
-// passes: kernel, validation, report
+// passes: kernel, timing, validation, report
 
 // BEGIN launch
 std::vector<unsigned> x(n), y(n);
