@@ -40,4 +40,5 @@ class WaitsFor(Exception):
     """This step cannot be judged until another one passes."""
 
     def __init__(self, *steps: str) -> None:
-        super().__init__(f"waits for {' and '.join(steps)}")
+        names = " and ".join(filter(None, [", ".join(steps[:-1]), steps[-1]]))
+        super().__init__(f"waits for {names}")

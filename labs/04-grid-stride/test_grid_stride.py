@@ -68,7 +68,7 @@ def test_allocate(emulated, rng):
         if array["kind"] != "managed":
             raise call.wrong("not managed memory", f"It allocated {array['kind']} memory.", cause="not-managed")
         if array["bytes"] != 4 * n:
-            detail = f"It allocated {array['bytes']} bytes, and the array takes {4 * n}."
+            detail = f"The array takes {4 * n} bytes, and it allocated {array['bytes']}."
             raise call.wrong("wrong size", detail, cause="wrong-size")
 
 

@@ -47,7 +47,7 @@ def doctor() -> None:
     for result in examine():
         mark, colour = marks[result.verdict]
         label = f"{mark} {result.subject:<10}"
-        click.echo(click.style(label, fg=colour) + paragraph(printable(result.found), label)[len(label) :])
+        click.echo(paragraph(printable(result.found), click.style(label, fg=colour)))
         if result.remedy:
             click.secho(paragraph(printable(result.remedy), " " * len(label)), fg="cyan")
         problems += result.verdict == "bad"

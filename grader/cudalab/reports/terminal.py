@@ -22,7 +22,7 @@ def render(record: Record, *, brief: bool = False) -> str:
     for steps in record.grouped_steps():
         headline, *details = printable(steps[0].message).split("\n")
         labels = "   ".join(_label(step, width if len(steps) == 1 else 0) for step in steps)
-        lines.append(f"  {labels}   {headline}{_partial_score(steps[0])}".rstrip())
+        lines.append(paragraph(headline + _partial_score(steps[0]), f"  {labels}   ").rstrip())
         if brief and any(step.status == "fail" for step in record.steps[: record.steps.index(steps[0])]):
             continue
         lines += [paragraph(detail, _INDENT) for detail in details]

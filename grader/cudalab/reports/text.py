@@ -4,6 +4,8 @@ import shutil
 import sys
 import textwrap
 
+import click
+
 _WIDEST = 120
 
 
@@ -13,14 +15,13 @@ def printable(text: str) -> str:
 
 
 def paragraph(text: str, label: str = "") -> str:
-    """Wraps under its label in a terminal. In a pipe it stays one line, for grep."""
+    """Wraps beside its label, which may be coloured. In a pipe it stays one line, for grep."""
     width = min(shutil.get_terminal_size().columns, _WIDEST)
-    if not sys.stdout.isatty() or len(label + text) <= width:
+    indent = len(click.unstyle(label))
+    if not sys.stdout.isatty() or indent + len(text) <= width or indent > width // 2:
         return label + text
-    indent = " " * len(label)
-    return textwrap.fill(
-        text, width, initial_indent=label, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
+    lines = textwrap.wrap(text, width - indent, break_long_words=False, break_on_hyphens=False)
+    return label + f"\n{' ' * indent}".join(lines)
 
 
 def bar(share: float, width: int = 20) -> str:

@@ -33,7 +33,7 @@ def cost(counters: Counters, kernel: KernelCosts) -> Cost:
     share = cost_of(count) / max(cost_of(Counter(kernel.counters)), 1)
     amounts = {
         "{}B global": _SECTOR_BYTES * (count["global_load_sectors"] + count["global_store_sectors"]),
-        "{} shared passes": count["shared_load_wavefronts"] + count["shared_store_wavefronts"],
+        "{} shared wavefronts": count["shared_load_wavefronts"] + count["shared_store_wavefronts"],
         "{} atomics": count["global_atomics"] + count["shared_atomics"],
     }
     traffic = ", ".join(form.format(_brief(amount)) for form, amount in amounts.items() if amount)
