@@ -45,14 +45,24 @@ def test_launch(student, steps, rng):
             judge_without_the_result(student, rng, call, n)
 
 
+def test_launch_again_on_new_values(student, steps, rng):
+    if steps.passed("kernel"):
+        arguments, wants = zip(problem(rng, 777), problem(rng, 777), strict=True)
+        first, second = student.using(case="new values in the same arrays").calls("launchVecAdd", *arguments)
+        first.expect("c", wants[0])
+        second.expect("c", wants[1])
+
+
 def test_launch_covers_a_long_array(emulated, rng):
     """A fixed or capped grid can pass at every length that is worth emulating, so look at the grid alone."""
     arguments, _ = problem(rng, 100_000)
     dry = emulated.using(dry_seconds=1e-3).tolerant
     if len(dry.call("launchVecAdd", **arguments).launches) == 1:
         call = dry.call("launchVecAdd", **arguments | {"n": GPU_LENGTH})
-        if len(call.launches) == len(launches_of_vec_add(call)) == 1 and stores_per_thread(emulated, rng) == 1:
-            expect_threads(call, threads_of(call.launches[0]), GPU_LENGTH)
+        if len(call.launches) == len(launches_of_vec_add(call)) == 1:
+            threads = threads_of(call.launches[0])
+            if threads < GPU_LENGTH and elements_per_thread(emulated, rng) == 1:
+                expect_threads(call, threads, GPU_LENGTH)
 
 
 def launches_of_vec_add(call):
@@ -63,10 +73,10 @@ def threads_of(launch):
     return launch.grid[0] * launch.block[0]
 
 
-def stores_per_thread(emulated, rng):
-    """1 for a plain kernel, more for a grid-stride loop, and 0 if the kernel is too broken to tell."""
-    call = emulated.using(block_instructions=100_000).tolerant.launch("vecAdd", 1, 32, **problem(rng, 1024)[0])
-    return call.counter("global_store_requests")
+def elements_per_thread(emulated, rng):
+    """1 for a plain kernel, more for a loop or a vector type, and 0 if the kernel is too broken to tell."""
+    call = emulated.using(block_instructions=100_000).tolerant.launch("vecAdd", 2, 128, **problem(rng, 4096)[0])
+    return math.ceil(call.written("c") / 256)
 
 
 def expect_threads(call, threads, n):
@@ -93,10 +103,10 @@ def judge_without_the_result(emulated, rng, call, n):
         handed += count
         reached += min(count, threads_of(launch))
     if reached < n:
-        stores = stores_per_thread(emulated, rng)
-        if stores == 0 or (call.gave_up and handed < n):
+        each = elements_per_thread(emulated, rng)
+        if each == 0 or (call.gave_up and handed < n):
             raise WaitsFor("kernel")
-        expect_threads(call, reached if stores == 1 else handed, n)
+        expect_threads(call, reached if each == 1 else handed, n)
 
 
 def test_timing(emulated, steps, rng):

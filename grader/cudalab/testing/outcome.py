@@ -14,7 +14,7 @@ from cudalab.errors import CudalabError
 from cudalab.execution.session import Session
 from cudalab.execution.supervisor import Allowance, Ended
 from cudalab.failure import Failure
-from cudalab.testing.arguments import Array, Out
+from cudalab.testing.arguments import Array, Out, bytes_of
 from cudalab.testing.compare import expect_array
 from cudalab.testing.costs import keep_largest
 
@@ -116,6 +116,13 @@ class Call(Outcome):
 
     def __getitem__(self, name: str) -> Array:
         return self.arrays[name]
+
+    def written(self, name: str) -> int:
+        """How many elements of an Out array no longer hold its poison."""
+        if name not in self.arrays:
+            return 0
+        elements = bytes_of(self[name]).reshape(self[name].size, self[name].itemsize)
+        return int((elements != self.arguments[name].poison_byte).any(axis=1).sum())
 
     def expect(self, name: str, want: ArrayLike, *, rtol: float = 0, atol: ArrayLike = 0) -> None:
         """Raises Failure if the call had one, or if this array is not as wanted."""

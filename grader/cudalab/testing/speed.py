@@ -91,7 +91,7 @@ class Speed:
         emulator = sorted(paths.native().glob("cudalab-device*"))
         inputs = [lab.reference, lab.exports, lab.tests, *emulator, *sorted(paths.COMMON_INCLUDE.glob("*/*"))]
         key = paths.fingerprint(*inputs, find_nvcc(), lab.flags, make.__qualname__, size)
-        memo = paths.cache_folder() / f"reference-{lab.id}-{make.__name__}.json"
+        memo = paths.cache_folder() / f"reference-{paths.fingerprint(str(lab.folder), make.__qualname__)}.json"
         with suppress(OSError, ValueError, KeyError):
             return float(json.loads(memo.read_text())[key])
         with _our_fault():

@@ -70,6 +70,21 @@ class Student:
     def call(self, function: str, /, **arguments: Any) -> Call:
         return self._call(function, arguments, {}, describe(arguments))
 
+    def calls(self, function: str, *argument_sets: Mapping[str, Any]) -> Iterator[Call]:
+        """One call for each set, with its arrays at the same addresses, so that a remembered result shows."""
+        staged = None
+        for arguments in argument_sets:
+            call = Call(self._case or describe(arguments), function=function, arguments=arguments)
+            with self.attending(call) as session:
+                if staged:
+                    staged.load(arguments)
+                staged = staged or Staged(session, arguments)
+                self.invoke(call, staged)
+                self.collect(call, staged)
+            yield call
+            if self._current.session is not session:
+                return
+
     def launch(self, kernel: str, grid: Extent, block: Extent, shared_bytes: int = 0, /, **arguments: Any) -> Call:
         shape = {"grid": _dim3(grid), "block": _dim3(block), "shared_bytes": shared_bytes}
         chevrons = (
