@@ -43,7 +43,7 @@ def expect_fields(call, want, cause_of):
     for field, value in want.items():
         if got[field] != value:
             detail = f"{field} is {got[field]!r}, and should be {value!r}."
-            raise call.wrong("wrong result", detail, cause=cause_of(field, got[field]))
+            raise call.wrong("wrong result", detail, cause=cause_of(field, got[field]) if got[field] else "unset")
 
 
 def test_count(emulated, rng):
@@ -92,7 +92,9 @@ def test_shape(emulated, rng):
             blocks = multiprocessors * min(most_blocks, most_threads // threads)
             call = emulated.call("fillDevice", **dict(zip(LIMITS, limits, strict=True)), wantedThreads=wanted)
             got = fields_of(call, "blocks", "threadsPerBlock")
-            if got["threadsPerBlock"] != threads:
+            if not got["threadsPerBlock"]:
+                cause = "unset"
+            elif got["threadsPerBlock"] != threads:
                 cause = "wrong-block-size"
             elif got["blocks"] != blocks:
                 cause = "too-many-blocks" if got["blocks"] > blocks else "too-few-blocks"

@@ -31,12 +31,17 @@ def name_of(error):
     return ERROR_NAMES.get(error, f"error {error}") if isinstance(error, int) else "no cudaError_t"
 
 
+def expect_no_refusal(call):
+    """A call that CUDA refuses by itself, such as a second cudaFree, is a fault even if its result is checked."""
+    if call.report and call.report.handled:
+        raise call.failure_of(call.report.handled)
+
+
 def succeed(student, function, /, **arguments):
     student.call("cudalabClearError")  # an earlier case may have left an error behind
     call = student.using(transfers=True).call(function, **arguments)
+    expect_no_refusal(call)
     if call.value != 0:
-        if call.report and call.report.handled:
-            raise call.failure_of(call.report.handled)
         detail = f"No call was made to fail, and it returned {name_of(call.value)}."
         raise call.wrong(f"{function} failed", detail, cause="no-success")
     return call
@@ -65,6 +70,7 @@ def suffer(emulated, case, fault, function, /, **arguments):
     call = emulated.using(transfers=True, may_give_up=True, fail=fault, case=case).call(function, **arguments)
     if call.gave_up:
         raise call.wrong(f"{function} did not return", f"It threw or exited.{call.last_words}", cause="gave-up")
+    expect_no_refusal(call)
     errors = [api.error for api in call.api_calls() if api.error]
     if call.value == 0:
         cause = "unchecked-launch" if case.startswith("the launch") else "error-lost"
@@ -206,26 +212,36 @@ def faulty_stages(steps):
 
 
 def test_round_trip(student, steps, rng):
+    if faulty_stages(steps):
+        return  # the result says nothing then, and the next test judges the calls
     for n in lengths(rng):
         arguments, want = round_trip_arguments(rng, n)
-        try:
-            call = succeed(student.using(leaks=False), "saxpyOnDevice", **arguments)
-            call.expect("y", want)
-            expect_kernel(call)
-        except Failure:
-            if faulty := faulty_stages(steps):
-                raise WaitsFor(*faulty) from None
+        call = succeed(student.using(leaks=False), "saxpyOnDevice", **arguments)
+        call.expect("y", want)
+        expect_kernel(call)
+
+
+def faults_of_round_trip(emulated, arguments, faulty):
+    try:
+        faults = list(faults_of(succeed(emulated, "saxpyOnDevice", **arguments)))
+    except Failure:
+        if not faulty:
             raise
+        faults = []
+    if faulty and list(dict.fromkeys(stage for stage, _, _ in faults)) != STAGES:
+        raise WaitsFor(*faulty)
+    # A faulty stage has lost its own points.
+    return [(stage, case, fault) for stage, case, fault in faults if stage not in faulty]
 
 
 def test_round_trip_errors(emulated, steps, rng):
     arguments, _ = round_trip_arguments(rng, 1000)
-    for stage, case, fault in faults_of(succeed(emulated, "saxpyOnDevice", **arguments)):
-        if stage in faulty_stages(steps):
-            continue  # that stage has lost its own points for this
+    faulty = faulty_stages(steps)
+    dry = emulated.using(dry_seconds=1e-3)  # what the kernel would make of bad data is beside the point
+    for stage, case, fault in faults_of_round_trip(dry, arguments, faulty):
         # Nothing can be freed once a kernel has died, nor by a cudaFree that fails.
-        may_leak = fault is KERNEL_DIES or stage == "release"
-        call = suffer(emulated.using(leaks=may_leak), case, fault, "saxpyOnDevice", **arguments)
+        may_leak = fault is KERNEL_DIES or stage == "release" or bool({"allocate", "release"} & set(faulty))
+        call = suffer(dry.using(leaks=may_leak), case, fault, "saxpyOnDevice", **arguments)
         failed_at = next(api.index for api in call.api_calls() if api.injected)
         later = [api for api in call.api_calls("launch", "copy") if api.index > failed_at]
         for api in later:

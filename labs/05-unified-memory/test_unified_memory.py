@@ -3,7 +3,7 @@ import shlex
 
 import numpy as np
 
-from cudalab.testing import In, InOut, WaitsFor
+from cudalab.testing import Failure, In, InOut, WaitsFor
 
 # After 11 rounds the result no longer changes, so it is the few rounds that tell one formula from another.
 SIZES_AND_ROUNDS = [(1, 1), (5, 1), (5, 2), (5, 0), (100, 3), (1000, 10), (1000, 200)]
@@ -18,11 +18,29 @@ def problem(rng, n, rounds, on):
     return {"x": In(x, on), "y": InOut(y, on), "n": n, "rounds": rounds}, want
 
 
+def expect_mixed(call, want):
+    """A wrong element comes with its inputs, so that it can be worked by hand."""
+    try:
+        call.expect("y", want)
+    except Failure as failure:
+        if call.failure or failure.findings:
+            raise
+        x, y = (call.arguments[name].values for name in "xy")
+        if (call["y"] == y).all():
+            raise call.wrong("wrong result", "y did not change.", cause="nothing-written") from None
+        i = int((call["y"] != want).argmax())
+        if call["y"][i] == y[i]:
+            raise call.wrong("wrong result", f"y[{i}] did not change.", cause="partly-written") from None
+        raise call.wrong(
+            "wrong result", f"{failure.detail}\nAt first, x[{i}] was {x[i]} and y[{i}] was {y[i]}."
+        ) from None
+
+
 def test_kernel(student, rng):
     for n, rounds in [*SIZES_AND_ROUNDS, (int(rng.integers(66_000, 70_000)) | 1, 2)]:
         threads = 4 if n < 10 else int(rng.integers(33, 250)) | 1
         arguments, want = problem(rng, n, rounds, "managed")
-        student.launch("mix", math.ceil(n / threads) + (n == 1000), threads, **arguments).expect("y", want)
+        expect_mixed(student.launch("mix", math.ceil(n / threads) + (n == 1000), threads, **arguments), want)
 
 
 def test_kernel_does_every_round(emulated, rng):
@@ -37,7 +55,7 @@ def test_cpu(emulated, rng):
         call = emulated.using(transfers=True).call("mixOnCpu", **arguments)
         if call.launches:
             raise call.wrong("the GPU did the work", "mixOnCpu launched a kernel.", cause="not-on-cpu")
-        call.expect("y", want)
+        expect_mixed(call, want)
 
 
 def test_cpu_does_every_round(emulated, rng):

@@ -1,4 +1,5 @@
 import math
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -29,7 +30,8 @@ def expect_sum(call, want, tolerance=0):
     if not abs((got := float(call["sum"][0])) - want) <= tolerance:
         if math.isnan(got):
             call.expect("sum", [want])  # this tells an unwritten result from a wrong one
-        raise call.wrong("wrong result", f"*sum is {got:.12g}, and should be {want:.12g}.")
+        cause = "wrong-result" if got else "nothing-written"
+        raise call.wrong("wrong result", f"*sum is {got:.12g}, and should be {want:.12g}.", cause=cause)
 
 
 def total(x):
@@ -69,42 +71,53 @@ def expect_at_most(call, count, limit, what, cause):
         raise call.wrong(f"too many {what}", f"It took {count:,.0f}, and the limit is {limit:,.0f}.", cause=cause)
 
 
-def counted(emulated, rng, kernel, blocks):
-    """A launch with eight elements a thread, whose loads must be coalesced."""
+@contextmanager
+def counted(emulated, steps, rng, kernel, blocks):
+    """A launch to read the counters of. A faulty kernel still earns a technique that its counters show."""
     n = 8 * blocks * (ONE_BLOCK if kernel == "sumOneBlock" else BLOCK)
-    call = launch(emulated, kernel, blocks, exact_values(rng, n), before=0)
-    expect_at_most(call, call.counter("global_load_sectors"), 1.25 * n / 8, "sectors loaded", "scattered")
-    return call
+    try:
+        call = launch(emulated.tolerant, kernel, blocks, exact_values(rng, n), before=0)
+        sectors = call.counter("global_load_sectors")
+        expect_at_most(call, sectors, 1.25 * n / 8, "sectors loaded", "scattered")
+        if not steps.passed(STEP_OF[kernel]) and (sectors < n / 8 or not call.counter("shared_load_wavefronts")):
+            raise WaitsFor(STEP_OF[kernel])
+        yield call
+    except Failure:
+        if not steps.passed(STEP_OF[kernel]):
+            raise WaitsFor(STEP_OF[kernel]) from None
+        raise
 
 
 def atomics_of(call):
     return call.counter("global_atomics") + call.counter("shared_atomics")
 
 
-def test_tree(emulated, rng):
-    call = counted(emulated, rng, "sumOneBlock", 1)
-    expect_at_most(call, atomics_of(call), 0, "atomic operations", "no-tree")
-    expect_at_most(call, call.counter("shuffles"), 10, "shuffles", "no-tree")
-    loads, stores = call.counter("shared_load_wavefronts"), call.counter("shared_store_wavefronts")
-    if not loads:
-        raise call.wrong("no tree", "It read nothing from shared memory.", cause="no-tree")
-    conflicts = loads + stores > 1.25 * call.counter("shared_ideal_wavefronts")
-    expect_at_most(call, loads, 160, "wavefronts of shared loads", "bank-conflicts" if conflicts else "idle-lanes")
+def test_tree(emulated, steps, rng):
+    with counted(emulated, steps, rng, "sumOneBlock", 1) as call:
+        expect_at_most(call, atomics_of(call), 0, "atomic operations", "no-tree")
+        expect_at_most(call, call.counter("shuffles"), 10, "shuffles", "no-tree")
+        loads, stores = call.counter("shared_load_wavefronts"), call.counter("shared_store_wavefronts")
+        if loads < 16:  # the first level alone reads the upper half
+            raise call.wrong("no tree", "It read next to nothing from shared memory.", cause="no-tree")
+        conflicts = loads + stores > 1.25 * call.counter("shared_ideal_wavefronts")
+        expect_at_most(call, loads, 160, "wavefronts of shared loads", "bank-conflicts" if conflicts else "idle-lanes")
 
 
-def test_atomics(emulated, rng):
-    call = counted(emulated, rng, "sumManyBlocks", 6)
-    expect_at_most(call, atomics_of(call), 6, "atomic operations", "many-atomics")
+def test_atomics(emulated, steps, rng):
+    with counted(emulated, steps, rng, "sumManyBlocks", 6) as call:
+        if not atomics_of(call):
+            raise call.wrong("no atomic operation", "The blocks' sums should meet by atomicAdd.", cause="no-atomics")
+        expect_at_most(call, atomics_of(call), 6, "atomic operations", "many-atomics")
 
 
-def test_barriers(emulated, rng):
+def test_barriers(emulated, steps, rng):
     blocks, warps = 6, 6 * BLOCK // 32
-    call = counted(emulated, rng, "sumWithShuffles", blocks)
-    if call.counter("shuffles") < 5 * warps:
-        detail = f"Its {warps} warps made {call.counter('shuffles')} shuffles, and folding a warp takes 5."
-        raise call.wrong("too few shuffles", detail, cause="no-shuffles")
-    expect_at_most(call, math.ceil(call.counter("barriers") / warps), 2, "barriers a block", "many-barriers")
-    expect_at_most(call, atomics_of(call), blocks, "atomic operations", "many-atomics")
+    with counted(emulated, steps, rng, "sumWithShuffles", blocks) as call:
+        if call.counter("shuffles") < 5 * warps:
+            detail = f"Its {warps} warps made {call.counter('shuffles')} shuffles, and folding a warp takes 5."
+            raise call.wrong("too few shuffles", detail, cause="no-shuffles")
+        expect_at_most(call, math.ceil(call.counter("barriers") / warps), 2, "barriers a block", "many-barriers")
+        expect_at_most(call, atomics_of(call), blocks, "atomic operations", "many-atomics")
 
 
 def call_launch_sum(student, x):
@@ -142,9 +155,11 @@ def expect_cleared(call):
     """The first of the lab's kernels to add to *sum must find it written."""
     if call.launches and call.launches[0].kernel in ("sumManyBlocks", "sumWithShuffles"):
         first = call.launches[0]
-        written = [api.details.get("to") for api in call.api_calls("memset", "copy") if api.index < first.call]
-        if first.parameters[1] == call.addresses["sum"] and "sum" not in written:
-            raise call.wrong("*sum was not cleared", f"{first.kernel} adds to whatever it holds.", cause="not-cleared")
+        writes = [api.details for api in call.api_calls("memset", "copy") if api.index < first.call]
+        cleared = sum(write["bytes"] for write in writes if write.get("to") == "sum")
+        if first.parameters[1] == call.addresses["sum"] and cleared < 4:
+            detail = f"{first.kernel} adds to what it holds, and {cleared or 'none'} of its 4 bytes had been set."
+            raise call.wrong("*sum was not cleared", detail, cause="not-cleared")
 
 
 def judge_without_the_result(emulated, x, faulty):

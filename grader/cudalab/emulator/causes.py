@@ -46,8 +46,10 @@ def without_consequences(findings: list[Finding]) -> list[Finding]:
     """Drops what an earlier finding explains, and counts findings of one kind and place as one."""
     explained: set[str] = set()
     kept: dict[tuple[str, frozenset[Location]], Finding] = {}
+    # A read that wins a race sees unwritten memory, and is found before the write that it raced with.
+    racing = {place for finding in findings if finding.kind.endswith("-race") for place in finding.locations}
     for finding in findings:
-        if finding.kind in explained:
+        if finding.kind in explained or (finding.kind == "uninitialized-read" and racing & set(finding.locations[:1])):
             continue
         explained |= _CONSEQUENCES.get(finding.kind, set())
         first = kept.setdefault((finding.kind, frozenset(finding.locations)), finding)

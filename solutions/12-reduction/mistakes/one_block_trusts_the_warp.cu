@@ -1,6 +1,6 @@
 // Patch on the reference: the last levels have no barrier, as if a warp's lanes moved in lockstep.
 // fails: one-block (shared-race)
-// passes: many-blocks, atomics, shuffles, barriers, launch, speed
+// passes: tree, many-blocks, atomics, shuffles, barriers, launch, speed
 
 // BEGIN one-block
 __shared__ float partial[oneBlockSize];
