@@ -127,9 +127,12 @@ void RaceDetector::checkUpdate(const WarpAccess& access) {
     ShadowLayer& layer = isStore ? writes_ : atomics_;
     const bool clearOfReads = clearOf(reads_[0], access) && clearOf(reads_[1], access);
     const bool clear = clearOfReads && clearOf(writes_, access) && (!isStore || clearOf(atomics_, access));
+    // Whatever would race with a read that precedes a store also races with the store.
+    const bool supersedesReads = !access.site.strong && !reads_[0].empty();
     if (clear && inStrips(access.shape)) {
         everyPiece(access.shape, access.offset, access.stamp, [&](const Piece& piece) {
             layer.assign(piece.strip, piece.base, piece.granules);
+            if (supersedesReads) reads_[0].release(piece.strip, piece.granules);
             return true;
         });
         return;
@@ -159,6 +162,7 @@ void RaceDetector::checkUpdate(const WarpAccess& access) {
             if (const Stamp atomic = atomics_.get(granule); races(atomic, Access::atomic, access, lane))
                 report(atomic, Access::atomic, access, lane);
         layer.set(granule, stamp);
+        if (supersedesReads) reads_[0].release(granule / laneCount, 1U << granule % laneCount);
     });
 }
 
@@ -188,6 +192,10 @@ void RaceDetector::noteRead(uint32_t granule, Stamp stamp, const BlockClock& blo
     // Within a warp a later read is the likelier one to be unordered.
     if (order_.distance(first, stamp) == 1 && first.time() < second.time()) return reads_[0].set(granule, stamp);
     if (order_.distance(first, stamp) >= order_.distance(first, second)) reads_[1].set(granule, stamp);
+}
+
+uint64_t RaceDetector::bytesHeld() const {
+    return writes_.bytesHeld() + atomics_.bytesHeld() + reads_[0].bytesHeld() + reads_[1].bytesHeld();
 }
 
 void RaceDetector::clear() {

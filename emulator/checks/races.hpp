@@ -40,6 +40,7 @@ public:
     void check(const WarpAccess& access);
     // For reads that are known to conflict with no write.
     void noteReads(const Shape& shape, uint32_t offset, Stamp stamp, const BlockClock& block);
+    [[nodiscard]] uint64_t bytesHeld() const;
     void clear();
 
 private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "checks/order.hpp"
@@ -63,12 +64,23 @@ public:
                 lanesWhere([&](uint32_t index) { return cells[index].thread() != (base + index).thread(); })) == 0;
     }
 
+    // Forgets these granules if their strip is split, so that its cells can serve another.
+    void release(uint32_t number, uint32_t granules) {
+        if (!peek(number).split()) return;
+        Strip& strip = open(number);
+        strip.used &= ~granules;
+        if (strip.used == 0) vacant_.push_back(std::exchange(strip.cells, 0));
+    }
+
+    [[nodiscard]] uint64_t bytesHeld() const { return pageCount_ * sizeof(Page) + pool_.size() * sizeof(Slab); }
+
     void clear() {
         for (uint32_t strip = begin_; strip <= end_; ++strip)
             if (const auto& page = pages_[strip / pageStrips]) (*page)[strip % pageStrips] = {};
         begin_ = UINT32_MAX;
         end_ = 0;
         pooled_ = 0;
+        vacant_.clear();
     }
 
 private:
@@ -91,7 +103,9 @@ private:
         begin_ = std::min(begin_, strip);
         end_ = std::max(end_, strip);
         if (strip / pageStrips >= pages_.size()) pages_.resize(strip / pageStrips + 1);
-        if (!pages_[strip / pageStrips]) pages_[strip / pageStrips] = std::make_unique<Page>();
+        if (pages_[strip / pageStrips]) return;
+        pages_[strip / pageStrips] = std::make_unique<Page>();
+        ++pageCount_;
     }
 
     // Stamps the granules if that keeps the strip in one piece, and else splits it.
@@ -107,7 +121,9 @@ private:
 
     [[gnu::noinline]] void split(Strip& strip) {
         if (pooled_ == pool_.size() * slabCells) pool_.push_back(std::make_unique<Slab>());
-        strip.cells = ++pooled_;
+        if (vacant_.empty()) vacant_.push_back(++pooled_);
+        strip.cells = vacant_.back();
+        vacant_.pop_back();
         Cells& cells = cellsOf(strip);
         const Stamp base = strip.base;
         for (uint32_t index = 0; index < laneCount; ++index) cells[index] = base + index;
@@ -115,6 +131,8 @@ private:
 
     std::vector<std::unique_ptr<Page>> pages_;
     std::vector<std::unique_ptr<Slab>> pool_;
+    std::vector<uint32_t> vacant_;
+    uint64_t pageCount_ = 0;
     uint32_t pooled_ = 0;
     uint32_t begin_ = UINT32_MAX;  // the strips in use lie in [begin_, end_]
     uint32_t end_ = 0;

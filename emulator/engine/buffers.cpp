@@ -32,6 +32,14 @@ void startChecking(Core& core, Buffer& buffer) {
     buffer.footprinted |= core.plan.journal != nullptr;
 }
 
+uint64_t bookkeepingBytes(const Core& core) {
+    uint64_t bytes = 0;
+    for (const Access access : {Access::read, Access::write})
+        bytes += core.footprint.pages(access).size() * sizeof(Footprint::Page);
+    for (const auto& [address, buffer] : core.buffers) bytes += buffer.races ? buffer.races->bytesHeld() : 0;
+    return bytes;
+}
+
 void recordFootprint(Core& core, Buffer& buffer, const Site& site, const Shape& shape, uint32_t offset) {
     constexpr uint32_t pageBytes = Footprint::pageBytes;
     std::vector<Footprint::Page*>& pages = buffer.pages[static_cast<size_t>(site.access)];

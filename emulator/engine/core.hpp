@@ -42,6 +42,7 @@ struct Plan {
     Mode mode = Mode::ordered;
     Journal* journal = nullptr;
     std::atomic<bool>* abandoned = nullptr;
+    uint64_t bookkeepingPerCore = UINT64_MAX;  // past this many bytes, a speculation is abandoned
     std::vector<Row> constants;
     std::vector<Extent> sharedExtents;  // by variable
     std::map<uint64_t, Use> uses;       // by address

@@ -93,7 +93,15 @@ std::vector<Finding> runTwin(Kernel& kernel, const Launch& launch, AddressSpace&
 
 // Blocks go to whichever core is free. The result stands only if no block saw a fault or touched another core's
 // bytes, in which case order cannot have mattered. Otherwise all is undone, and this returns no cores.
-Cores speculate(const Plan& plan, uint32_t coreCount) {
+Cores speculate(Plan& plan, uint32_t coreCount) {
+    Journal journal;
+    std::atomic<bool> abandoned = false;
+    plan.mode = Plan::Mode::speculative;
+    plan.journal = &journal;
+    plan.abandoned = &abandoned;
+    // Cores that share pages each keep records of them. Together they may take as much as the data, or 64 MiB.
+    const uint64_t allocated = spec::globalBytes - plan.scene.memory.freeBytes();
+    plan.bookkeepingPerCore = allocated / coreCount;
     const Launch& launch = plan.launch;
     const uint64_t blocks = volume(launch.grid);
     const uint64_t batch = std::clamp<uint64_t>(blocks / (uint64_t{coreCount} * 8), 1, 4096);
@@ -112,7 +120,7 @@ Cores speculate(const Plan& plan, uint32_t coreCount) {
                 if ((executed += core->executed - before) > launch.launchInstructionLimit) throw Abandoned{};
             }
         } catch (...) {
-            *plan.abandoned = true;
+            abandoned = true;
         }
     };
     {
@@ -122,11 +130,14 @@ Cores speculate(const Plan& plan, uint32_t coreCount) {
     }
     Footprint& all = cores[0]->footprint;
     for (uint32_t index = 1; index < coreCount; ++index) {
-        if (cores[index]->footprint.conflictWith(all)) *plan.abandoned = true;
+        if (cores[index]->footprint.conflictWith(all)) abandoned = true;
         all.merge(std::move(cores[index]->footprint));
     }
-    if (!*plan.abandoned) return cores;
-    plan.journal->undo(all);
+    plan.mode = Plan::Mode::ordered;
+    plan.journal = nullptr;
+    plan.abandoned = nullptr;
+    if (!abandoned) return cores;
+    journal.undo(all);
     return {};
 }
 
@@ -175,16 +186,8 @@ LaunchResult run(Kernel& kernel, const Launch& launch, AddressSpace& memory) {
                                    kernel.info.staticSharedBytes + launch.dynamicSharedBytes);
     Cores cores;
     if (const uint32_t coreCount = twinFindings.empty() ? coresFor(kernel, plan) : 1; coreCount > 1) {
-        Journal journal;
-        std::atomic<bool> abandoned = false;
-        plan.mode = Plan::Mode::speculative;
-        plan.journal = &journal;
-        plan.abandoned = &abandoned;
         cores = speculate(plan, coreCount);
         kernel.dependsOnOrder = cores.empty();
-        plan.mode = Plan::Mode::ordered;
-        plan.journal = nullptr;
-        plan.abandoned = nullptr;
     }
     if (cores.empty()) {
         Core& core = *cores.emplace_back(std::make_unique<Core>(plan));

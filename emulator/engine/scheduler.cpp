@@ -6,6 +6,7 @@
 #include "base/spec.hpp"
 #include "base/text.hpp"
 #include "engine/barrier.hpp"
+#include "engine/buffers.hpp"
 #include "engine/interpreter.hpp"
 #include "engine/memory_access.hpp"
 
@@ -112,7 +113,10 @@ std::unique_ptr<Block> Scheduler::start(uint64_t index) {
 void Scheduler::checkLimits(Block& block) {
     const Launch& launch = core_.plan.launch;
     if (launch.cancel != nullptr && launch.cancel->load(std::memory_order_relaxed)) throw Stop{Fault::cancelled};
-    if (core_.plan.abandoned != nullptr && core_.plan.abandoned->load(std::memory_order_relaxed)) throw Abandoned{};
+    if (core_.plan.mode == Plan::Mode::speculative && core_.executed >= nextAudit_) {
+        nextAudit_ = core_.executed + warpSlice / 8;
+        if (*core_.plan.abandoned || bookkeepingBytes(core_) > core_.plan.bookkeepingPerCore) throw Abandoned{};
+    }
     const uint64_t spent = core_.executed + instructionsWorthOfReport * core_.reporter.occurrences();
     const bool deadlock = core_.idlePolls > (core_.plan.mode == Plan::Mode::twin ? 256 : mostIdlePolls);
     if (!deadlock && spent - executedAtLastFinish_ <= instructionLimit_ && spent <= launch.launchInstructionLimit)

@@ -28,6 +28,7 @@ private:
     uint64_t mostResident_;
     uint64_t instructionLimit_;
     uint64_t executedAtLastFinish_ = 0;
+    uint64_t nextAudit_ = 0;
     bool justFinished_ = false;
     std::vector<std::unique_ptr<Block>> spare_;
 };
