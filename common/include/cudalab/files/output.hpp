@@ -22,7 +22,9 @@ public:
     explicit OutputFile(std::string path) : path_(std::move(path)) {
         struct stat old {};
         const bool exists = stat(path_.c_str(), &old) == 0;
-        if (exists && (!S_ISREG(old.st_mode) || path_ == "/dev/stdout")) {  // a pipe or a device cannot be replaced
+        if (path_ == "/dev/stdout") {
+            file_.reset(fdopen(dup(STDOUT_FILENO), "wb"));
+        } else if (exists && !S_ISREG(old.st_mode)) {  // a pipe or a device cannot be replaced
             file_.reset(std::fopen(path_.c_str(), "ab"));
         } else if (!exists || access(path_.c_str(), W_OK) == 0) {
             char behindLinks[PATH_MAX];
