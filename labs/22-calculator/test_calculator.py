@@ -142,8 +142,6 @@ def test_chunks_several(student, steps, rng):
     check_on_random_files(student, rng, "add", CHUNK_VALUES // 8 + 1001, [8])
     with blaming("split-row"):
         check_on_random_files(student, rng, "add", 2 * CHUNK_VALUES // 7 + 1001, [4, 3])
-    with blaming("wide-row"):
-        check_on_wide_rows(student, rng, 2, CHUNK_VALUES + 1)
 
 
 @contextmanager
@@ -154,14 +152,6 @@ def blaming(cause):
     except Failure as failure:
         failure.cause = cause
         raise
-
-
-def check_on_wide_rows(student, rng, rows, columns):
-    digits = rng.integers(10, size=(rows, columns), dtype=np.uint8)
-    text = np.full((rows, 2 * columns), ord(" "), np.uint8)
-    text[:, ::2], text[:, -1] = digits + ord("0"), ord("\n")
-    run = run_on(student, "add", text.tobytes(), case=f"{rows} rows of {columns} columns")
-    expect_output(run, digits.sum(axis=1, dtype=float))
 
 
 def test_memory(emulated, steps):
@@ -192,6 +182,17 @@ def test_memory(emulated, steps):
     if again > 4:  # a few sets of buffers may each be allocated at first use
         detail = f"It allocated {len(allocations)} times for {len(launches)} launches."
         raise run.wrong("memory is allocated for every chunk", detail, cause="allocates-every-chunk")
+
+
+def test_memory_holds_a_wide_row(student, steps, rng):
+    rows, columns = 2, CHUNK_VALUES + 1
+    digits = rng.integers(10, size=(rows, columns), dtype=np.uint8)
+    text = np.full((rows, 2 * columns), ord(" "), np.uint8)
+    text[:, ::2], text[:, -1] = digits + ord("0"), ord("\n")
+    if "add" in usable_verbs(steps):
+        with unless_chunks_failed(steps), blaming("wide-row"):
+            run = run_on(student, "add", text.tobytes(), case=f"{rows} rows of {columns} columns")
+            expect_output(run, digits.sum(axis=1, dtype=float))
 
 
 def test_files_as_people_save_them(emulated, steps):
