@@ -44,8 +44,6 @@ struct Image {
     }
 };
 
-std::atomic<bool> guarding = true;  // until the first reply says otherwise
-
 void apply(const Protection& change) {
     static constexpr std::array modes{PROT_READ | PROT_WRITE, PROT_READ, PROT_NONE};
     auto* first = fromWord<void*>(change.begin);
@@ -148,7 +146,6 @@ private:
             if (!receiveAll(socket_, std::as_writable_bytes(changes))) return false;
             std::ranges::for_each(changes, apply);
         }
-        guarding = reply.guarding != 0;
         return append(output.standard, reply.outputBytes) && append(output.error, reply.errorOutputBytes);
     }
 
@@ -230,7 +227,6 @@ cudaError_t returned(cudaError_t error) {
 }
 
 bool deviceTracesCalls() { return immortal<Connection>().traces; }
-bool deviceGuardsPages() { return guarding; }
 
 cudaError_t unsupported(const char* function, std::string_view feature) {
     return call(function, Unimplemented{}, std::as_bytes(std::span(feature))).error;

@@ -37,7 +37,6 @@ cudaError_t askToCopy(const protocol::Caller& caller, const protocol::Copy& copy
 // Leaves an error for cudaGetLastError.
 cudaError_t returned(cudaError_t error);
 bool deviceTracesCalls();
-bool deviceGuardsPages();
 
 inline Answer call(const char* function, const protocol::Request& request, protocol::Bytes tail = {},
                    std::span<std::byte> data = {}) {

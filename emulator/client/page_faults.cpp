@@ -59,9 +59,9 @@ void onFault(int signal, siginfo_t* info, void* context) {
     Resume resume = Resume::crash;
     if (info->si_code > 0 && !thisThread().inExchange) {
         const HostAccess access{.address = addressOf(info->si_addr),
-                                .size = 1,
+
                                 .writes = isWrite(machine),
-                                .faulted = true,
+
                                 .inLibrary = !isInProgram(instructionOf(machine)),
                                 .canStep = canStep};
         resume = static_cast<Resume>(ask(callerOf(""), access).values[0]);
@@ -98,11 +98,10 @@ void catchPageFaults() {
     });
 }
 
-void announceAccess(const void* bytes, uint64_t size, bool writes) {
+bool mayBeGuarded(const void* bytes, uint64_t size) {
     const uint64_t address = addressOf(bytes);
-    if (size == 0 || !deviceGuardsPages() || thisThread().inExchange) return;
-    if ((address >= spec::firstAddress && address < spec::endAddress) || mayBeRegistered(address, size))
-        ask(callerOf(""), HostAccess{.address = address, .size = size, .writes = writes});
+    const bool isOurs = (address >= spec::firstAddress && address < spec::endAddress) || mayBeRegistered(address, size);
+    return isOurs && size > 0 && size <= spec::globalBytes;
 }
 
 }  // namespace cudalab::client

@@ -10,7 +10,7 @@ bool isInProgram(uint64_t address);
 // Sends the host's faults to the device, and what the device does not resolve on to the handler that was there before.
 void catchPageFaults();
 
-// For memory that the operating system is about to use, where a protected page would fail the call and not fault.
-void announceAccess(const void* bytes, uint64_t size, bool writes);
+// Whether the device may protect these bytes, now or while they are in use.
+bool mayBeGuarded(const void* bytes, uint64_t size);
 
 }  // namespace cudalab::client

@@ -21,13 +21,16 @@ double secondsFor(uint64_t bytes, double bytesPerSecond) {
     return cost::copyLatency + static_cast<double>(bytes) / bytesPerSecond;
 }
 
-// The host's writes cannot be seen, so memory that it maps always counts as defined.
+// Which bytes the host has written cannot be seen, so a copy to or from memory that it maps gives defined ones.
 void copyRows(Allocation& to, const Allocation& from, const Copy& copy) {
     for (uint64_t row = 0; row < copy.box.rows * copy.box.slices; ++row) {
         const uint64_t target = copy.box.addressOfRow(copy.to, row) - to.address;
         const uint64_t source = copy.box.addressOfRow(copy.from, row) - from.address;
         std::memmove(to.data() + target, from.data() + source, copy.box.rowBytes);
-        if (!to.hostVisible()) to.defined.copy(target, from.defined, source, copy.box.rowBytes);
+        if (to.hostVisible() || from.hostVisible())
+            to.defined.define(target, copy.box.rowBytes);
+        else
+            to.defined.copy(target, from.defined, source, copy.box.rowBytes);
     }
 }
 

@@ -74,6 +74,7 @@ void Executor::perform(Work& work, uint64_t call, const Action& action) {
 void Executor::launch(Work& work, Kernel& kernel, Launch& launch, std::optional<double> drySeconds) {
     launch.launchInstructionLimit = instructionsLeft;
     launch.cancel = &cancelled;
+    untouchedPages.update();
     LaunchResult result = drySeconds ? LaunchResult{.modelledSeconds = *drySeconds} : run(kernel, launch, memory);
     if (instructionsLeft != UINT64_MAX) instructionsLeft -= std::min(instructionsLeft, result.counters.instructions);
     failure = errorOf(result.fault);
@@ -143,6 +144,7 @@ void Executor::migrate(Work& work, const Allocation& managed, uint64_t bytes, bo
 void Executor::release(Allocation& allocation, const Location& site) {
     residentBytes_.erase(allocation.address);
     gradersBuffers.erase(allocation.address);
+    untouchedPages.forget(allocation);
     memory.release(allocation, site);
 }
 

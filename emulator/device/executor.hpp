@@ -8,6 +8,7 @@
 
 #include "device/records.hpp"
 #include "device/timeline.hpp"
+#include "device/untouched_pages.hpp"
 #include "device/work.hpp"
 
 namespace cudalab::device {
@@ -26,6 +27,7 @@ public:
     void release(Allocation& allocation, const Location& site);
 
     AddressSpace memory;
+    UntouchedPages untouchedPages;
     WorkLog log;
     Timeline timeline;
     cudaError_t failure = cudaSuccess;

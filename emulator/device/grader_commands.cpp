@@ -17,7 +17,6 @@ uint64_t Runtime::allocateNamed(const std::string& name, uint64_t size, MemoryKi
     finishWork();
     const Buffer* buffer = allocate(std::max<uint64_t>(size, 1), kind, Buffer::Owner::grader, name);
     if (buffer == nullptr) throw Malformed(concat("no room for ", counted(size, "byte")));
-    anyUnmapped_ |= buffer->hostVisible();
     executor_.gradersBuffers.insert(buffer->address);
     return buffer->address;
 }
@@ -71,7 +70,7 @@ void Runtime::findLeaks() {
 Report Runtime::report(bool leaks, bool ended) {
     finishWork();
     std::vector<WorkPtr> unwaited = ordering_.pending();
-    std::erase_if(unwaited, [](const WorkPtr& work) { return work->kind != Work::Kind::kernel; });
+    std::erase_if(unwaited, [](const WorkPtr& work) { return work->kind != Work::Kind::kernel || work->signalled; });
     retire(ordering_.frontierOfDevice());
     // A program whose device has failed cannot be expected to tidy up.
     const bool failed = executor_.failure != cudaSuccess;

@@ -84,11 +84,11 @@ bool Runtime::findMissingSync(const HostAccess& access, const Buffer* buffer) {
     const Work* hostFunction =
         message_.origin == Origin::hostFunction && !hostFunctions_.empty() ? hostFunctions_.front().get() : nullptr;
     Footprint touched;
-    touched.add(access.address, access.size, access.writes != 0 ? Access::write : Access::read, {});
+    touched.add(access.address, 1, access.writes != 0 ? Access::write : Access::read, {});
     const std::vector<WorkPtr> pending = ordering_.pending();
     for (auto entry = pending.rbegin(); entry != pending.rend(); ++entry) {
         const Work& work = **entry;
-        if (work.guards.empty()) continue;
+        if (work.guards.empty() || (work.signalled && hostFunction == nullptr)) continue;
         if (hostFunction && (hostFunction->follows(work) || work.sequence > hostFunction->sequence)) continue;
         const auto conflict = touched.conflictWith(work.footprint);
         if (!conflict) continue;
@@ -113,14 +113,11 @@ bool Runtime::findMissingSync(const HostAccess& access, const Buffer* buffer) {
 }
 
 void Runtime::handle(const HostAccess& request) {
-    const Protection pages = pagesAround(request.address, request.size, PageAccess::all);
+    const Protection pages = pagesAround(request.address, 1, PageAccess::all);
     Buffer* buffer = buffers_.find(pages.begin);
     const bool isShared = buffer != nullptr && buffer->hostVisible() && !buffer->freed();
     const bool isRegistered = registrationAt(request.address) != registrations_.end();
-    if (request.size > spec::globalBytes || (!isShared && (!isRegistered || staged_))) {
-        if (request.faulted != 0) explainCrash(request);
-        return;
-    }
+    if (!isShared && (!isRegistered || staged_)) return explainCrash(request);
     reply_.header.values[0] = static_cast<uint64_t>(Resume::proceed);
 
     // A host function runs while the worker is paused, and has the use of the buffer until it returns.
@@ -154,7 +151,7 @@ void Runtime::handle(const HostAccess& request) {
         }
     }
     if (isShared) offerMapping(*buffer);
-    if (request.faulted != 0) guards_.forget(pages);
+    guards_.forget(pages);
 }
 
 void Runtime::handle(const StepDone& /*request*/) { guards_.enforce(); }

@@ -30,6 +30,8 @@ Buffer* Runtime::allocate(uint64_t size, MemoryKind kind, Buffer::Owner owner, c
     allocation->name = name;
     if (owner != Buffer::Owner::grader && owner != Buffer::Owner::module) allocation->allocatedAt = site();
     if (pinned) pinnedBytes_ += size;
+    if (shared.descriptor && owner == Buffer::Owner::program)
+        executor_.untouchedPages.watch(*allocation, shared.descriptor);
     return &buffers_.add(*allocation, owner, std::move(shared.descriptor));
 }
 

@@ -33,7 +33,7 @@ std::vector<WorkPtr> Ordering::rivalsOf(const Work& work) const {
         const size_t enough = rivals.size() + mostEach;
         for (auto other = queue.work.rbegin(); other != queue.work.rend() && rivals.size() < enough; ++other) {
             if (work.follows(**other)) break;
-            if ((*other)->kind != Work::Kind::marker) rivals.push_back(*other);
+            if ((*other)->kind != Work::Kind::marker && !(*other)->signalled) rivals.push_back(*other);
         }
     }
     return rivals;

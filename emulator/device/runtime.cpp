@@ -86,7 +86,6 @@ Reply Runtime::answer(Message message) {
     ReplyHeader& header = reply_.header;
     header.error = call_.error;
     reply_.protections = guards_.takeChanges();
-    header.guarding = guards_.any() || anyUnmapped_ ? 1 : 0;
     header.dataBytes = reply_.data.size();
     header.protections = reply_.protections.size();
     header.outputBytes = reply_.output.size();

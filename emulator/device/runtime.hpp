@@ -208,8 +208,7 @@ private:
     std::deque<WorkPtr> hostFunctions_;
     std::set<uint64_t> polled_;  // sequences of pending work that a query has called not ready
     PageGuards guards_;
-    bool anyUnmapped_ = false;
-    uint64_t singleStepsLeft_ = 20'000;
+    uint64_t singleStepsLeft_ = 5'000;
     double hostTime_ = 0;
     bool sawNonBlockingStream_ = false;
     uint64_t launchesSubmitted_ = 0;

@@ -79,6 +79,7 @@ void Runtime::retire(const std::vector<WorkPtr>& seen) {
         unseenOutput_ += std::exchange(work->output, {});
         unseenErrorOutput_ += std::exchange(work->errorOutput, {});
         polled_.erase(work->sequence);
+        work->clock.clear();
         guarded |= !work->guards.empty();
     }
     if (guarded) rebuildGuards();
@@ -158,13 +159,13 @@ void Runtime::handle(const ElapsedTime& request) {
     const Event& stop = eventOf(request.stop);
     if (!start.recorded || !stop.recorded || ((start.flags | stop.flags) & cudaEventDisableTiming) != 0)
         throw Refused{cudaErrorInvalidResourceHandle};
-    for (const Event* event : {&stop, &start})
-        if (ordering_.isPending(*event->recorded))
-            refuse(
-                cudaErrorNotReady, FindingKind::missingSync,
-                "cudaEventElapsedTime was asked about an event that may not have happened yet, so it gave no time.",
-                "cudaEventRecord only puts the event in a queue. What makes the host wait until the device gets there?",
-                {event->recorded->site});
+    // The earlier event is let off, since programs often leave it in an idle stream that they never wait for.
+    const Work& later = *std::ranges::max(start.recorded, stop.recorded, {}, &Work::sequence);
+    if (ordering_.isPending(later))
+        refuse(cudaErrorNotReady, FindingKind::missingSync,
+               "cudaEventElapsedTime was asked about an event that may not have happened yet, so it gave no time.",
+               "cudaEventRecord only puts the event in a queue. What makes the host wait until the device gets there?",
+               {later.site});
     const auto milliseconds = static_cast<float>((stop.recorded->end - start.recorded->end) * 1e3);
     note("milliseconds", Detail(static_cast<double>(milliseconds)));
     reply_.header.values[0] = std::bit_cast<uint32_t>(milliseconds);
@@ -195,7 +196,11 @@ void Runtime::handle(const Synchronize& request) {
     synchronize(seen);
 }
 
-void Runtime::handle(const QueueHostFunction& request) { submit(newWork(Work::Kind::hostFunction, request.stream)); }
+void Runtime::handle(const QueueHostFunction& request) {
+    const WorkPtr function = newWork(Work::Kind::hostFunction, request.stream);
+    submit(function);
+    for (const WorkPtr& work : ordering_.pending()) work->signalled |= function->follows(*work);
+}
 
 void Runtime::handle(const AwaitHostFunction& /*request*/) {
     worker_.settle();

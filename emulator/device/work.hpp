@@ -29,6 +29,7 @@ struct Work {
     double submittedAt = 0;                    // on the modelled timeline
     std::vector<protocol::Protection> guards;  // pages that the host must leave alone meanwhile
     bool guardsAreGuessed = false;
+    bool signalled = false;  // a host function follows it, and may tell the program so by means that we cannot see
 
     // The worker's, from submission until it has finished this work.
     std::vector<WorkPtr> predecessors;

@@ -191,8 +191,8 @@ struct HostFunctionDone {};
 // What the client does after a fault.
 enum class Resume : uint8_t { crash, proceed, oneInstruction };
 struct HostAccess {  // Resume
-    uint64_t address, size;
-    uint8_t writes, faulted, inLibrary, canStep, impatient;
+    uint64_t address;
+    uint8_t writes, inLibrary, canStep, impatient;
 };
 struct StepDone {};  // the one instruction has run
 
@@ -240,7 +240,6 @@ struct Protection {
 struct ReplyHeader {
     int32_t error = 0;
     uint32_t askAgain = 0;  // a host function has to finish first
-    uint64_t guarding = 0;  // some pages are protected, or not mapped yet
     std::array<uint64_t, 3> values{};
     uint64_t mapAddress = 0;  // where the descriptor that comes with this reply belongs
     uint64_t mapBytes = 0;

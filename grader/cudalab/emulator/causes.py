@@ -8,8 +8,12 @@ from cudalab.emulator.records import Finding, Location
 _LITERAL_OR_COMMENT = re.compile(
     r'"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])\'|//[^\n]*|/\*.*?\*/|^[ \t]*#[^\n]*', re.S | re.M
 )
-_STATEMENT_START = re.compile(r"(?:^|[;{})]|(?<!:):|\belse|\bdo)\s*(?:::)?$")
-_ASSIGNMENT = re.compile(r"(\w+)\s*=\s*$")
+_PARENTHESES = re.compile(r"\([^()]*\)")
+# These see code whose closed parentheses have each become "@".
+_STATEMENT_START = re.compile(r"(?:^|[;{}]|\b(?:else|do|(?:if|for|while)\s*@|default\s*:|case\b[^;]*:))\s*(?:::)?$")
+_STATEMENT_END = re.compile(r"\s*@\s*(?:,[^;{}]*)?;")
+_ASSIGNMENT = re.compile(r"[;{}@][^;{}(]*?(\w+)\s*=\s*$")
+_REACH = 2000  # characters on either side of a call
 
 # A refused copy or launch leaves its output unwritten, and a refused free leaves its buffer allocated.
 _CONSEQUENCES = {
@@ -26,20 +30,25 @@ def result_is_unused(source: Path, place: Location, function: str) -> bool:
     code = _LITERAL_OR_COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
     lines = code.split("\n")
     start, end = (len("\n".join(lines[:count])) for count in (place.line - 1, place.line))
-    calls = [
-        call for call in re.finditer(rf"\b{re.escape(function)}\b", code[:end]) if ";" not in code[call.end() : start]
-    ]
-    for call in calls:
-        before = code[max(0, call.start() - 200) : call.start()]
-        if _STATEMENT_START.search(before):
-            return True
-        assigned = _ASSIGNMENT.search(before)
-        tested_in_place = re.search(r"\(\s*[\w\s]*=\s*$", before)
-        if assigned and not tested_in_place:
-            next_use = re.search(rf"\b{assigned[1]}\b(\s*=(?!=))?", code[call.end() :])
-            if next_use is None or next_use[1]:
-                return True
-    return False
+    names = re.finditer(rf"\b{re.escape(function)}\b", code[:end])
+    calls = [name for name in names if ";" not in code[name.end() : start]]
+    return bool(calls) and all(_is_dropped(code, call) for call in calls)
+
+
+def _is_dropped(code: str, call: re.Match[str]) -> bool:
+    before = _fold(re.sub(r"\(\s*void\s*\)\s*$", "", code[max(0, call.start() - _REACH) : call.start()]))
+    if not _STATEMENT_END.match(_fold(code[call.end() : call.end() + _REACH])):
+        return False
+    if assigned := _ASSIGNMENT.search(before):
+        return not re.search(rf"(?<!cudaError_t )\b{assigned[1]}\b(?!\s*=(?!=))", code)
+    return bool(_STATEMENT_START.search(before))
+
+
+def _fold(code: str) -> str:
+    folded = 1
+    while folded:
+        code, folded = _PARENTHESES.subn("@", code)
+    return code
 
 
 def without_consequences(findings: list[Finding]) -> list[Finding]:

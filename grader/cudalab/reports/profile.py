@@ -61,7 +61,7 @@ def remarks_on(counters: Counters) -> Iterator[str]:
     if counters["active_lanes"] < 0.6 * _LANES * counters["instructions"]:
         yield f"Only {_lanes(counters)} of a warp's {_LANES} lanes are active."
     if counters["local_requests"]:
-        yield f"{counters['local_requests']:,} requests go to local memory: a thread's array does not stay in registers."
+        yield f"{counters['local_requests']:,} requests go to local memory: a thread's array is not in registers."
 
 
 def _render_kernel(kernel: KernelProfile) -> str:

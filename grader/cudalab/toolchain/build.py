@@ -16,8 +16,9 @@ from cudalab.toolchain.stages import Command, Stages, Tools, value_of
 
 _EMULATED_ARCHITECTURE = "80"
 _SYSTEM_FOLDERS = [Path("/usr/include"), Path("/usr/lib"), Path("/usr/local/include")]
-# Findings in host code need line tables, and a frame for each call.
-_HOST_FLAGS = "-Xcompiler=-g1,-fno-optimize-sibling-calls"
+# Findings in host code need line tables, and a frame for each call. With DWARF 5, addr2line 2.40 names the wrong
+# file for inline functions and templates.
+_HOST_FLAGS = "-Xcompiler=-gdwarf-4,-g1,-fno-optimize-sibling-calls"
 # The back end decides these, so a flag from someone's Makefile is dropped.
 _TARGET_FLAG = re.compile(r"--?(arch|code|gencode|gpu-architecture|gpu-code|generate-code|cudart|G|device-debug)(=.*)?")
 _RDC_FLAG = re.compile(r"--?(rdc|relocatable-device-code)(=true)?")
