@@ -19,6 +19,7 @@ std::string deed(const Reporter& reporter, const BadAccess& access) {
 std::string overrun(const Element& element, const Site& site) {
     const std::string name = element.array.empty() ? "it" : element.array;
     const auto elements = [](int64_t count) { return count == 1 ? "one element" : counted(count, "element"); };
+    if (element.end == element.lowest) return concat(", but ", name, " has no room for even one element");
     if (element.index < element.lowest)
         return concat(", ", elements(element.lowest - element.index), " before the start of ", name);
     if (element.index >= element.end)
@@ -28,8 +29,7 @@ std::string overrun(const Element& element, const Site& site) {
 
 std::string_view overrunHint(const Reporter& reporter, const BadAccess& access, const Element& element) {
     const address::Tag tag = address::tagOf(access.address);
-    if (element.index < element.lowest)
-        return "Which threads have no neighbour on that side? What does the index come to for them?";
+    if (element.index < element.lowest) return "For which threads, or which data, does the index come out below 0?";
     if (tag == address::Tag::local)
         return "How many elements does the array have, and what is the largest index that this line uses?";
     if (tag != address::Tag::shared)
@@ -48,6 +48,27 @@ void reportOverrun(Reporter& reporter, const BadAccess& access) {
         return Report{concat(deed(reporter, access), ' ', element.text(), overrun(element, access.site), '.'),
                       std::string(overrunHint(reporter, access, element)), access.thread, element};
     });
+}
+
+// An unsigned index just below 0 is about 2^32, which lands nearer to other arrays than to its own.
+bool reportWrappedIndex(Reporter& reporter, const BadAccess& access) {
+    constexpr uint64_t wrap = 1ULL << 32;
+    constexpr uint64_t mostBelowZero = 1 << 14;
+    for (const Scene::Argument& argument : reporter.scene.arguments) {
+        const uint64_t index = (access.address - argument.pointer) / access.site.elementBytes;
+        if (argument.name.empty() || argument.pointer < spec::firstAddress || wrap - 1 - index >= mostBelowZero)
+            continue;
+        reporter.report(FindingKind::outOfBounds, access.line, noIndex, 1, [&] {
+            const Element element{.array = argument.name, .index = static_cast<int64_t>(index)};
+            return Report{concat(deed(reporter, access), ' ', element.text(), ", which is what -", wrap - index,
+                                 " becomes as an unsigned index."),
+                          "threadIdx and blockIdx are unsigned, so a difference of them is never below 0. What does "
+                          "your guard test?",
+                          access.thread, element};
+        });
+        return true;
+    }
+    return false;
 }
 
 void reportStray(Reporter& reporter, const BadAccess& access) {
@@ -88,6 +109,7 @@ bool reportInvalidAddress(Reporter& reporter, const BadAccess& access) {
         reportOverrun(reporter, access);
         return false;
     }
+    if (reportWrappedIndex(reporter, access)) return true;
     const Allocation* allocation =
         tag == address::Tag::global ? reporter.scene.memory.nearest(access.address) : nullptr;
     if (allocation == nullptr) {

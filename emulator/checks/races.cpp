@@ -14,15 +14,17 @@ LaneMask tellingLanes(const Shape& shape) {
     return shape.uniform ? (1U << shape.first) | std::bit_floor(shape.lanes) : shape.lanes;
 }
 
-std::string_view raceHint(int distance, bool bothWrite, bool oneLine) {
+std::string_view raceHint(int distance, bool bothWrite, bool readModifyWrite, bool isVolatile) {
     if (bothWrite)
         return "Which thread should own this element? If they must share it, how can their updates take turns?";
-    if (oneLine)
+    if (readModifyWrite)
         return "Reading, changing and writing back are separate steps. What if another thread writes in between?";
-    if (distance == 1)
+    if (distance == 1 && isVolatile)
         return "The lanes of a warp do not run in lockstep, volatile or not. What makes one wait for the other?";
-    if (distance == 2)
-        return "Warps run in any order. What makes the one thread wait until the other is done with this element?";
+    // Two lanes of one warp are often just the first pair seen, in a race that spans the block.
+    if (distance <= 2)
+        return "Threads run in any order, even within a warp. What makes one wait until the other is done with this "
+               "element?";
     return "Blocks run in any order, and __syncthreads() reaches only one block. What would make one wait for the "
            "other?";
 }
@@ -91,13 +93,13 @@ void RaceDetector::report(Stamp earlier, Access earlierAccess, const WarpAccess&
         const auto at = [&](Stamp stamp) {
             return oneLine ? "" : concat(" on line ", reporter_.lineNumber(stamp.line()));
         };
-        const bool readModifyWrite = oneLine && access.shape.uniform && access.site.access == Access::write;
+        const bool readModifyWrite = oneLine && access.shape.uniform;
         return Reporter::Report{
             concat(reporter_.thread(later.thread()), ' ', pastTense(access.site.access), ' ', element.text(), at(later),
                    ", and ", reporter_.thread(earlier.thread()), ' ', pastTense(earlierAccess),
                    bothWrite ? " a different value there" : " it", at(earlier), ". Nothing decides which comes first."),
-            std::string(raceHint(order_.distance(earlier, later), bothWrite, readModifyWrite)), later.thread(),
-            element};
+            std::string(raceHint(order_.distance(earlier, later), bothWrite, readModifyWrite, access.site.isVolatile)),
+            later.thread(), element};
     });
 }
 

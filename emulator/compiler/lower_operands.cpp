@@ -143,6 +143,9 @@ ir::Values Lowering::specialRegister(const std::string& name) {
         {"%nwarpid", {Source::literal, spec::threadsPerMultiprocessor / laneCount}}};
     if (const auto entry = perWarp.find(name); entry != perWarp.end()) return {{RowRef::special, entry->second}};
     if (const auto entry = perLaunch.find(name); entry != perLaunch.end()) return {tables_.constant(entry->second)};
+    // Cooperative groups of several warps keep their barriers and partial results in memory that the driver reserves.
+    static const ptx::Variable groupScratch{.name = "scratch", .space = Space::shared, .alignment = 16, .bytes = 288};
+    if (name == "%reserved_smem_offset_1") return literal64(tables_.sharedAddress(groupScratch));
     if (!name.starts_with("%clock") && !name.starts_with("%globaltimer"))
         throw Unsupported(concat("the register ", name));
     const Values time = fresh(2);

@@ -210,6 +210,12 @@ bool Lowering::arithmetic(const Statement& statement) {
               {},
               {},
               algebraOf(statement)};
+    // A bit-field is set as (word & ~field) | value, and the word's other fields need no value yet.
+    const auto isMasked = [&](const Operand* operand) { return maskedWords_.contains(operand->name); };
+    if (statement.mnemonic == "and" && scalars[2]->kind == Kind::integer && scalars[2]->value < -1)
+        maskedWords_.insert(scalars[0]->name);
+    if (statement.mnemonic == "or" && std::any_of(scalars.begin() + 1, scalars.end(), isMasked))
+        op.about.flow = Flow::pack;
     auto scalar = scalars.begin();
     for (const Type type : operation->outputs)
         std::ranges::copy(write(**scalar++, type), std::back_inserter(op.outputs));

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "compiler/ir.hpp"
 #include "compiler/tables.hpp"
@@ -92,6 +93,7 @@ private:
     std::unordered_map<std::string, Name> names_;
     std::unordered_map<std::string, const ptx::Variable*> registerSets_;
     std::unordered_map<std::string, uint32_t> labels_;
+    std::unordered_set<std::string> maskedWords_;  // results of an `and` that clears some low bits
     std::deque<ptx::Function> expansions_;
     uint32_t expansionDepth_ = 0;
     std::vector<std::pair<Values, bool>> extensions_;  // a register, and whether to extend its sign

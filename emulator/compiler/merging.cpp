@@ -22,7 +22,7 @@ struct Alignment {
         unit = std::min(unit, widest);
         return {unit, value & (unit - 1)};
     }
-    [[nodiscard]] uint32_t divisor() const { return 1U << std::countr_zero(unit | remainder); }
+    [[nodiscard]] uint32_t divisor() const { return 1U << std::countr_zero(unit | remainder | widest); }
     bool operator==(const Alignment&) const = default;
 };
 
@@ -67,7 +67,7 @@ private:
     };
     struct Member {
         Site* site;
-        uint32_t position;  // from an address that is a multiple of the root's unit
+        uint32_t position;  // from the root
     };
 
     [[nodiscard]] std::optional<uint32_t> literal(Value value) const {
@@ -131,13 +131,14 @@ private:
             const Op& definition = *definitions_[root.index][0];
             if (definition.algebra != Algebra::add || definition.outputs.size() != 1 || !literal(definition.inputs[1]))
                 break;
+            if (address::sharedVariable(*literal(definition.inputs[1])) < program_.sharedVariables.size()) break;
             position += *literal(definition.inputs[1]);
             root = definition.inputs[0];
         }
         if (const auto fixed = literal(root))
             open_[{site.access}].push_back({&site, address::sharedOffset(*fixed + position)});
         else
-            open_[{site.access, root}].push_back({&site, position + alignmentOf(root).remainder});
+            open_[{site.access, root}].push_back({&site, position});
     }
 
     template <class Chosen>
@@ -148,7 +149,8 @@ private:
                 continue;
             }
             const Key& key = entry->first;
-            for (uint32_t width = key.root ? alignmentOf(*key.root).unit : widest; width >= 4; width /= 2)
+            // Of a register, ptxas knows only how many of its low bits are zero.
+            for (uint32_t width = key.root ? alignmentOf(*key.root).divisor() : widest; width >= 4; width /= 2)
                 merge(entry->second, width);
             entry = open_.erase(entry);
         }

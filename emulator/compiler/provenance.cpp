@@ -60,15 +60,24 @@ void tracePointers(const Function& kernel, Program& program) {
 // `old = *p; do { ... atomicCAS(p, old, ...) } while (...)` and `if (x > *p) atomicMax(p, x)` read a first guess,
 // which the atomic then confirms. A debug twin hides the atomic in a call, so it leaves such pairs to the real launch.
 void markGuesses(const Function& function, Program& program) {
-    std::map<std::pair<Value, int64_t>, std::vector<uint32_t>> loads;
+    using Place = std::pair<Value, uint32_t>;  // the low word of an address: a value and an offset
+    std::map<Value, Place> sums;
+    std::map<Place, std::vector<uint32_t>> loads;
     for (const Block& block : function.blocks)
         for (const Op& op : block.ops) {
+            if (op.algebra == Algebra::add && op.inputs.size() == 2 * op.outputs.size()) {
+                const Value addend = op.inputs[op.outputs.size()];
+                if (addend.bank == RowRef::constants &&
+                    program.constants[addend.index].source == Constant::Source::literal)
+                    sums[op.outputs[0]] = {op.inputs[0], program.constants[addend.index].value};
+            }
             if (op.about.effect != Effect::load && op.about.effect != Effect::atomic) continue;
-            std::vector<uint32_t>& sites = loads[{op.inputs[0], program.sites[op.mode].offset}];
+            Place place = sums.try_emplace(op.inputs[0], op.inputs[0], 0).first->second;
+            place.second += program.sites[op.mode].offset;
             if (op.about.effect == Effect::load)
-                sites.push_back(op.mode);
+                loads[place].push_back(op.mode);
             else
-                for (const uint32_t site : sites) program.sites[site].guess = true;
+                for (const uint32_t site : loads[place]) program.sites[site].guess = true;
         }
 }
 

@@ -14,6 +14,13 @@ namespace {
 
 std::string normal(const std::string& path) { return std::filesystem::path(path).lexically_normal().string(); }
 
+// /usr/local/cuda is a link, and nvcc names its headers through it.
+std::string resolved(const std::string& path) {
+    std::error_code unreadable;
+    const std::filesystem::path real = std::filesystem::weakly_canonical(path, unreadable);
+    return unreadable ? normal(path) : real.string();
+}
+
 }  // namespace
 
 ir::Value ProgramTables::constant(const Constant& constant) {
@@ -26,9 +33,10 @@ const Line& ProgramTables::file(const std::string& path) {
     const auto [entry, added] = files_.try_emplace(path);
     if (added) {
         const std::string name = normal(path);
-        entry->second = {{name}, name.empty() || std::ranges::any_of(libraryFolders_, [&](const std::string& folder) {
-                                     return name.starts_with(normal(folder + "/"));
-                                 })};
+        const auto holdsIt = [real = resolved(path)](const std::string& folder) {
+            return real.starts_with(normal(resolved(folder) + "/"));
+        };
+        entry->second = {{name}, name.empty() || std::ranges::any_of(libraryFolders_, holdsIt)};
     }
     return entry->second;
 }
@@ -51,7 +59,7 @@ bool ProgramTables::inAlgorithmLibrary(const Linker::Symbol& function, int32_t i
     for (; index >= 0; index = function.function->lines.at(index).inlinedAt) {
         const auto path = files.find(function.function->lines.at(index).file);
         if (path == files.end() || !file(path->second).library) return false;
-        for (const char* folder : {"/cub/", "/thrust/", "/cooperative_groups/"})
+        for (const char* folder : {"/cub/", "/thrust/", "/cooperative_groups"})
             if (path->second.find(folder) != std::string::npos) return true;
     }
     return false;

@@ -1,4 +1,5 @@
 #define BUG 1  // out-of-bounds: the launch asks for no dynamic shared memory
+// says: no room
 __global__ void reverse(int* out) {
     extern __shared__ int tile[];
     tile[threadIdx.x] = threadIdx.x;  // HERE

@@ -1,4 +1,4 @@
-#define BUG 1  // out-of-bounds: a helper allocates into its own copy of the pointer, so the kernel gets null
+#define BUG 1  // wrong-address-space: a helper allocates into its own copy of the pointer, which stays null
 // says: null
 __global__ void fill(int* out) {
     out[threadIdx.x] = 1;  // HERE
