@@ -81,10 +81,21 @@ TEST_F(Files, ATableReadsTheSameHoweverItWasSaved) {
 
 TEST_F(Files, ABlockMayEndAtAnyByteOfALine) {
     for (size_t shift = 0; shift < 9; ++shift) {
-        const std::string text = std::string((1 << 18) - shift, ' ') + "12 34\r\n56 78\r\n";
+        const std::string text = std::string((1 << 19) - shift, ' ') + "12 34\r\n56 78\r\n";
         EXPECT_EQ(tableOf(text), (Values{12, 34, 56, 78}));
         expectError("a:3: \"x\"", [&] { tableOf(text + "x"); });
     }
+}
+
+TEST_F(Files, RowsStayPairedThoughOneFileIsLongerInBytes) {
+    std::string a, b;
+    Values want;
+    for (int row = 0; row < 30'000; ++row) {
+        a += std::to_string(row) + '\n';
+        b += std::string(row % 100, ' ') + std::to_string(-row) + (row % 7 == 0 ? "\r\n\r\n" : "\n");
+        want.insert(want.end(), {1.0 * row, -1.0 * row});
+    }
+    EXPECT_EQ(tableOf(a, b), want);
 }
 
 TEST_F(Files, ATablesErrorsNameThePlaceAndTheCause) {
@@ -105,6 +116,7 @@ TEST_F(Files, ATablesErrorsNameThePlaceAndTheCause) {
     for (const auto& each : cases) expectError(each.second, [&] { tableOf(each.first); });
     expectError("b:3: unequal row counts: this is row 2, and a has only 1", [] { tableOf("1\n", "1\n\n2\n"); });
     expectError("b:2: \"x\"", [] { tableOf("1\n2\n", "1\nx\n2\n"); });
+    expectError("b:1: unequal row counts", [] { tableOf("", "1\n"); });
     expectError("none: cannot read it", [] { Table({"none"}).columns(); });
     expectError(".: cannot read it", [] { Table({"."}).columns(); });
 }
