@@ -33,7 +33,9 @@ def write_skeleton(lab: Lab) -> None:
 
 
 def cases_of(lab: Lab) -> list[Case]:
-    others = sorted(set(lab.solutions.glob("*.cu")) - {lab.reference}) + sorted(lab.solutions.glob("*/*.cu"))
+    """library.cu is left out. It is no answer, and only `bench` runs it."""
+    others = sorted(set(lab.solutions.glob("*.cu")) - {lab.reference, lab.solutions / "library.cu"})
+    others += sorted(lab.solutions.glob("*/*.cu"))
     return [Case(lab, file) for file in (lab.reference, lab.skeleton, *others)]
 
 

@@ -32,23 +32,28 @@ def check(
 ) -> Record:
     with closing(Grading(lab, source, backend, seed)) as grading:
         on_progress("compiling", 0)
-        for variable in "PYTEST_ADDOPTS", "PYTEST_PLUGINS":
-            os.environ.pop(variable, None)
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against the compiler
-        import pytest
-
-        from cudalab import plugin
-
-        runner = _Runner(grading, on_progress)
-        folder = str(lab.folder)
-        status = pytest.main(
-            [str(lab.tests), *_PYTEST_OPTIONS, "--rootdir", folder, "--confcutdir", folder], [plugin, runner]
-        )
-        if runner.problems or status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-            if not runner.problems and status == pytest.ExitCode.INTERRUPTED:
-                raise KeyboardInterrupt
-            raise CudalabError("\n".join([f"the tests in {lab.tests} did not run", *runner.problems]))
+        run_tests(grading, on_progress=on_progress)
         return grading.record()
+
+
+def run_tests(grading: Grading, *plugins: object, on_progress: OnProgress = lambda *_: None) -> None:
+    for variable in "PYTEST_ADDOPTS", "PYTEST_PLUGINS":
+        os.environ.pop(variable, None)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against the compiler
+    import pytest
+
+    from cudalab import plugin
+
+    runner = _Runner(grading, on_progress)
+    lab = grading.lab
+    folder = str(lab.folder)
+    status = pytest.main(
+        [str(lab.tests), *_PYTEST_OPTIONS, "--rootdir", folder, "--confcutdir", folder], [plugin, runner, *plugins]
+    )
+    if runner.problems or status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+        if not runner.problems and status == pytest.ExitCode.INTERRUPTED:
+            raise KeyboardInterrupt
+        raise CudalabError("\n".join([f"the tests in {lab.tests} did not run", *runner.problems]))
 
 
 class _Runner:

@@ -8,7 +8,7 @@ import traceback
 
 import click
 
-from cudalab.cli import authoring, checking, running, setting_up, studying
+from cudalab.cli import authoring, benchmarking, checking, running, setting_up, studying
 from cudalab.cli.options import ERROR_STATUS
 from cudalab.errors import CudalabError
 
@@ -44,6 +44,7 @@ cli.add_command(checking.check)
 cli.add_command(studying.hint)
 cli.add_command(studying.list_labs)
 cli.add_command(running.run)
+cli.add_command(benchmarking.bench)
 cli.add_command(studying.reset)
 cli.add_command(studying.print_solution)
 cli.add_command(checking.ci)

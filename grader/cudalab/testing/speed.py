@@ -48,13 +48,14 @@ class Speed:
     submission: Submission
     rng: np.random.Generator
     note: Callable[[str, dict[str, Any]], None]
+    programs: int = 2  # that hold a workload's arrays at once
 
     def size(self, *, emulator: int, gpu: int, bytes_each: int) -> int:
-        """The size for this back end, made smaller if the student's and the reference's arrays would not fit."""
+        """The size for this back end, made smaller if every program's arrays would not fit."""
         if not (card := self.submission.gpu):
             return emulator
         host_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
-        fitting = min(card.memory_bytes // 3, host_bytes // 8) // bytes_each
+        fitting = min(card.memory_bytes // (self.programs + 1), host_bytes // 8) // bytes_each
         return gpu if gpu <= fitting else 1 << (fitting.bit_length() - 1)
 
     def judge(self, make: MakeWorkload, size: int, *, no_marks_ratio: float, **rules: Any) -> None:
@@ -101,39 +102,43 @@ class Speed:
 
     def _measure(self, make: MakeWorkload, size: int, workload: Workload, rules: Mapping[str, Any]) -> dict[str, Any]:
         """The two take turns. Each round begins with new inputs and a verified sample, which no cache can serve."""
-        mine = _Timer(self.student.using(**rules), workload)
+        mine = Timer(self.student.using(**rules), workload)
         with _our_fault():
-            theirs = _Timer(self.reference().using(**rules), workload)
+            theirs = Timer(self.reference().using(**rules), workload)
             theirs.sample()
         mine.sample()  # the first call loads the code
         fresh: list[float] = []
         while len(fresh) < _MOST_ROUNDS and (not fresh or min(fresh) > 1.25 * mine.median):
             mine.load(make(self.rng, size))
             fresh.append(mine.sample(verify=True))
-            deadline = time.monotonic() + _LONGEST_ROUND_SECONDS
-            for count in range(_SAMPLES):
-                if count < 3 or time.monotonic() < deadline:
-                    with _our_fault():
-                        theirs.samples.append(theirs.sample())
-                    mine.samples.append(mine.sample())
+            for _ in turns_of_a_round():
+                with _our_fault():
+                    theirs.samples.append(theirs.sample())
+                mine.samples.append(mine.sample())
 
         milliseconds = mine.median if min(fresh) <= 1.25 * mine.median else min(fresh)
         # The events were read in the student's process. Our own clock, less the overhead of asking, must agree.
         by_our_clock = min(mine.waits) - (min(theirs.waits) - theirs.median)
         if not milliseconds > by_our_clock - 0.15 * theirs.median - 0.2:
             milliseconds = by_our_clock
-        lower, _, upper = statistics.quantiles(mine.samples, n=4)
         return {
             "milliseconds": max(milliseconds, 1e-6),
             "reference_milliseconds": theirs.median,
-            "noise": (upper - lower) / max(mine.median, 1e-6),
+            "noise": mine.noise,
             "samples": mine.samples,
             "reference_samples": theirs.samples,
         }
 
 
+def turns_of_a_round() -> Iterator[int]:
+    deadline = time.monotonic() + _LONGEST_ROUND_SECONDS
+    return (turn for turn in range(_SAMPLES) if turn < 3 or time.monotonic() < deadline)
+
+
 @dataclass
-class _Timer:
+class Timer:
+    """Times one program on a workload, whose arrays it keeps in place."""
+
     student: Student
     workload: Workload
     samples: list[float] = field(default_factory=list)
@@ -147,6 +152,12 @@ class _Timer:
     @property
     def median(self) -> float:
         return statistics.median(self.samples)
+
+    @property
+    def noise(self) -> float:
+        """The interquartile range over the median."""
+        lower, _, upper = statistics.quantiles(self.samples, n=4)
+        return (upper - lower) / max(self.median, 1e-6)
 
     def load(self, workload: Workload) -> None:
         self.workload = workload

@@ -1,0 +1,166 @@
+"""Times a lab's ladder of solutions side by side, on the workload of its speed step."""
+
+import os
+import re
+import sys
+import tempfile
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+
+from cudalab.check import run_tests
+from cudalab.errors import CudalabError
+from cudalab.execution.submission import Submission
+from cudalab.failure import Failure
+from cudalab.grading import Grading
+from cudalab.labs import Lab
+from cudalab.regions import whole_source
+from cudalab.testing.arguments import describe
+from cudalab.testing.speed import MakeWorkload, Speed, Timer, Workload, turns_of_a_round
+from cudalab.testing.student import Student
+from cudalab.toolchain import CompileError
+
+_BUILDS_OF_A_LAB = 5  # four rungs, and the reference for the emulator
+
+
+@dataclass
+class Rung:
+    name: str  # baseline, reference, tuned or library
+    milliseconds: float
+    noise: float
+    samples: list[float]
+    gb_per_second: float | None
+    gflops: float | None
+    speed_over_library: float | None
+
+
+@dataclass
+class Ladder:
+    lab: str
+    workload: str  # such as "n = 1000"
+    library: str | None
+    rungs: list[Rung]
+
+
+def is_timed(lab: Lab) -> bool:
+    return bool(re.search(r"^def test_\w+\([^)]*\bspeed\b", lab.tests.read_text(encoding="utf-8"), re.M))
+
+
+def ladders_of(labs: Sequence[Lab], backend: str = "gpu") -> Iterator[Ladder]:
+    """In order. While one lab is timed, the next ones build on the cores that are to spare."""
+    ahead = len(os.sched_getaffinity(0)) // _BUILDS_OF_A_LAB
+    waiting, building = deque(labs), deque[_Bench]()
+    with ExitStack() as resources:
+        while waiting or building:
+            while waiting and len(building) <= ahead:
+                building.append(resources.enter_context(closing(_Bench(waiting.popleft(), backend))))
+            with closing(building.popleft()) as bench:
+                yield from bench.run()
+
+
+class _Bench:
+    """Starts to build the rungs at once. As a pytest plugin, it runs the speed tests alone, with its own `speed`."""
+
+    def __init__(self, lab: Lab, backend: str) -> None:
+        self._lab = lab
+        self._ladders: list[Ladder] = []
+        self._rungs: dict[str, Submission] = {}
+        self._notes: dict[str, str] = {}  # the `// key: value` lines of library.cu
+        with ExitStack() as self._resources:
+            folder = Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="cudalab-")))
+            self._grading = self._resources.enter_context(closing(Grading(lab, lab.reference, backend, seed=0)))
+            for name in "baseline", "reference", "tuned", "library":
+                if name == "reference":
+                    self._rungs[name] = self._grading.submission(self._grading.gpu)
+                elif (file := lab.solutions / f"{name}.cu").is_file():
+                    self._rungs[name] = self._resources.enter_context(closing(self._start_build(file, folder)))
+            self._resources = self._resources.pop_all()
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def run(self) -> list[Ladder]:
+        self._wait_for_builds()
+        run_tests(self._grading, self)
+        steps = [step for step in self._grading.record().steps if step.id in self._timed_steps]
+        for step in steps:
+            if step.status != "pass":
+                raise CudalabError(f"{self._lab.id}: {step.message}")
+        return self._ladders
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Function]) -> None:
+        items[:] = [item for item in items if "speed" in item.fixturenames]
+        self._timed_steps = {self._lab.step_of_test(item.originalname).id for item in items}
+
+    @pytest.fixture
+    def speed(self, rng: np.random.Generator) -> Speed:
+        bench, grading = self, self._grading
+
+        class SideBySide(Speed):
+            def judge(self, make: MakeWorkload, size: int, *, no_marks_ratio: float, **rules: Any) -> None:
+                bench.measure(make(rng, size), rules)
+
+        student, submission = grading.student(grading.gpu), grading.submission(grading.gpu)
+        return SideBySide(student, grading.reference, submission, rng, lambda *_: None, len(self._rungs) + 1)
+
+    def measure(self, workload: Workload, rules: dict[str, Any]) -> None:
+        timers = {}
+        with ExitStack() as processes:
+            for name, submission in self._rungs.items():
+                student = Student(submission).using(**rules | {"libraries": True})
+                processes.callback(student.restart)
+                with _blaming(name):
+                    timers[name] = Timer(student, workload)
+                    timers[name].sample(verify=name != "library" or "unverified" not in self._notes)
+            for _ in turns_of_a_round():
+                for name, timer in timers.items():
+                    with _blaming(name):
+                        timer.samples.append(timer.sample())
+
+        library = timers.get("library")
+        rungs = [
+            Rung(
+                name,
+                timer.median,
+                timer.noise,
+                timer.samples,
+                workload.bytes_moved / timer.median / 1e6 or None,
+                workload.flops / timer.median / 1e6 or None,
+                library.median / timer.median if library else None,
+            )
+            for name, timer in timers.items()
+        ]
+        library_name = self._notes.get("library", "library") if library else None
+        self._ladders.append(Ladder(self._lab.id, describe(workload.arguments), library_name, rungs))
+
+    def _start_build(self, file: Path, folder: Path) -> Submission:
+        lab = self._lab
+        if file.stem == "library":
+            self._notes = dict(re.findall(r"^// (\w+): (.*)", file.read_text(encoding="utf-8"), re.M))
+            lab = replace(lab, flags=[*lab.flags, *self._notes.get("links", "").split()])
+        return Submission(lab, whole_source(lab, file, folder), self._grading.gpu, folder / file.stem)
+
+    def _wait_for_builds(self) -> None:
+        for name, submission in list(self._rungs.items()):
+            try:
+                submission.build  # noqa: B018 (waits)
+            except CompileError as error:
+                problem = f"{self._lab.id}: the {name} rung does not build: {error.diagnostics[0].message}"
+                if name != "library":
+                    raise CudalabError(problem) from None
+                print(f"cudalab: {problem}", file=sys.stderr)
+                del self._rungs[name]
+
+
+@contextmanager
+def _blaming(rung: str) -> Iterator[None]:
+    try:
+        yield
+    except Failure as failure:
+        raise CudalabError(f"the {rung} rung failed: {failure}") from None
