@@ -147,6 +147,7 @@ TEST_F(Files, AnOutputReplacesTheOldFileOnlyWhenCommitted) {
     EXPECT_EQ(textOf("old"), "old");
     EXPECT_EQ(std::distance(fs::directory_iterator("."), {}), 2);
 
+    const OutputFile abandoned("link");
     OutputFile file("link");
     file.write("new");
     file.commit();

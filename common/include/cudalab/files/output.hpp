@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -29,8 +30,11 @@ public:
         } else if (!exists || access(path_.c_str(), W_OK) == 0) {
             char behindLinks[PATH_MAX];
             target_ = realpath(path_.c_str(), behindLinks) != nullptr ? behindLinks : path_;
-            draft_ = target_ + ".draft-" + std::to_string(getpid());
-            file_.reset(std::fopen(draft_.c_str(), "wbx"));
+            int number = 0;  // another writer, or one that was killed, may have a draft here too
+            do {
+                draft_ = target_ + ".draft-" + std::to_string(++number);
+                file_.reset(std::fopen(draft_.c_str(), "wbx"));
+            } while (!file_ && errno == EEXIST);
             if (file_ && exists) fchmod(fileno(file_.get()), old.st_mode);
         }
         if (!file_) throw FileError::cannot("write", path_);
