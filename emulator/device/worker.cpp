@@ -16,18 +16,23 @@ Worker::~Worker() {
 }
 
 void Worker::post(uint64_t sequence, std::function<void()> job, bool pauses) {
-    {
-        const std::lock_guard lock(mutex_);
-        jobs_.push_back({sequence, std::move(job), pauses});
-    }
-    posted_.notify_one();
+    const std::lock_guard lock(mutex_);
+    jobs_.push_back({sequence, std::move(job), pauses});
+    if (asleep_) posted_.notify_one();
 }
 
 bool Worker::reach(uint64_t sequence) {
     std::unique_lock lock(mutex_);
     const auto reached = [&] { return jobs_.empty() || jobs_.front().sequence > sequence; };
-    awaited_ = sequence;
-    progressed_.wait(lock, [&] { return resting() || reached(); });
+    helped_ = true;
+    while (!reached() && !resting()) {
+        if (running_)
+            progressed_.wait(lock);
+        else
+            runFirst(lock);
+    }
+    helped_ = false;
+    if (asleep_ && !resting()) posted_.notify_one();
     return reached();
 }
 
@@ -41,19 +46,33 @@ void Worker::resume() {
     posted_.notify_one();
 }
 
+void Worker::runFirst(std::unique_lock<std::mutex>& lock) {
+    running_ = true;
+    std::function<void()> job = std::move(jobs_.front().run);
+    lock.unlock();
+    job();
+    job = nullptr;
+    lock.lock();
+    jobs_.pop_front();
+    running_ = false;
+    progressed_.notify_one();
+}
+
+// Waking a thread costs more than a small kernel does. So after work the worker looks again by itself, a moment later,
+// and a caller that waits runs the jobs on its own thread.
 void Worker::loop() {
+    constexpr std::chrono::milliseconds moment(1);
     std::unique_lock lock(mutex_);
-    for (;;) {
-        posted_.wait(lock, [this] { return stopping_ || !resting(); });
-        if (stopping_) return;
-        std::function<void()> job = std::move(jobs_.front().run);
-        lock.unlock();
-        job();
-        job = nullptr;
-        lock.lock();
-        const uint64_t finished = jobs_.front().sequence;
-        jobs_.pop_front();
-        if (resting() || finished == awaited_) progressed_.notify_one();
+    const auto hasTurn = [this] { return !resting() && !helped_; };
+    while (!stopping_) {
+        if (hasTurn()) {
+            runFirst(lock);
+            continue;
+        }
+        posted_.wait_for(lock, moment);
+        asleep_ = !hasTurn() && !stopping_;
+        if (asleep_) posted_.wait(lock);
+        asleep_ = false;
     }
 }
 

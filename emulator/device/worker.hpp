@@ -1,4 +1,4 @@
-// The thread that does the device's work, in order of submission.
+// The thread that does the device's work, in order of submission. One thread at a time may use it.
 #pragma once
 
 #include <condition_variable>
@@ -34,13 +34,16 @@ private:
     };
 
     void loop();
+    void runFirst(std::unique_lock<std::mutex>& lock);
     [[nodiscard]] bool resting() const { return jobs_.empty() || jobs_.front().pauses; }
 
     std::mutex mutex_;
     std::condition_variable posted_;
     std::condition_variable progressed_;
     std::deque<Job> jobs_;  // the first stays while it runs
-    uint64_t awaited_ = 0;
+    bool running_ = false;
+    bool helped_ = false;  // a caller is in `reach`
+    bool asleep_ = false;
     bool stopping_ = false;
     std::thread thread_;
 };

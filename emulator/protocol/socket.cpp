@@ -1,5 +1,6 @@
 #include "protocol/socket.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -58,8 +59,13 @@ bool receiveAll(int socket, std::span<std::byte> bytes, Descriptor* descriptor) 
         msghdr message{.msg_iov = &vector, .msg_iovlen = 1};
         Attachment attachment;
         if (descriptor != nullptr) attachment.offerTo(message);
-        const ssize_t received = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
-        if (received < 0 && errno == EINTR) continue;
+        const ssize_t received = recvmsg(socket, &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT);
+        if (received < 0 && (errno == EAGAIN || errno == EINTR)) {
+            // A thread that sleeps in recvmsg is also woken, for nothing, when the peer reads.
+            pollfd readable{socket, POLLIN, 0};
+            poll(&readable, 1, -1);
+            continue;
+        }
         if (received <= 0) return false;
         if (const cmsghdr* header = CMSG_FIRSTHDR(&message); header != nullptr && descriptor != nullptr) {
             int number = -1;

@@ -4,14 +4,14 @@
 #include <cstdlib>
 
 // Prints the call's result, and then the error that it left behind.
-#define SHOW(...)                                                                                             \
-    do {                                                                                                      \
-        const cudaError_t result = (__VA_ARGS__);                                                             \
+#define SHOW(...)                                                                                                  \
+    do {                                                                                                           \
+        const cudaError_t result = (__VA_ARGS__);                                                                  \
         std::printf("%s: %s, %s\n", #__VA_ARGS__, cudaGetErrorName(result), cudaGetErrorName(cudaGetLastError())); \
     } while (false)
-#define SHOW_LAUNCH(...)                                                                \
-    do {                                                                                \
-        __VA_ARGS__;                                                                    \
+#define SHOW_LAUNCH(...)                                                             \
+    do {                                                                             \
+        __VA_ARGS__;                                                                 \
         std::printf("%s: %s\n", #__VA_ARGS__, cudaGetErrorName(cudaGetLastError())); \
     } while (false)
 
@@ -99,7 +99,8 @@ void allocations() {
     for (char* each : {pageable, pinned, managed, device}) {
         cudaPointerAttributes is;
         const cudaError_t result = cudaPointerGetAttributes(&is, each);
-        std::printf("%d: type %d, device %d, %d %d\n", result, is.type, is.device, is.devicePointer == each, is.hostPointer == each);
+        std::printf("%d: type %d, device %d, %d %d\n", result, is.type, is.device, is.devicePointer == each,
+                    is.hostPointer == each);
     }
 }
 
@@ -154,7 +155,13 @@ void streamsAndEvents() {
     SHOW(cudaEventElapsedTime(&milliseconds, start, untimed));
 
     static volatile bool open;
-    cudaLaunchHostFunc(stream, [](void*) { while (!open) {} }, nullptr);
+    cudaLaunchHostFunc(
+        stream,
+        [](void*) {
+            while (!open) {
+            }
+        },
+        nullptr);
     cudaEventRecord(stop, stream);
     SHOW(cudaStreamQuery(stream));
     SHOW(cudaEventQuery(stop));

@@ -27,8 +27,8 @@ cudaStream_t stream;
 char** arguments;
 
 std::map<std::string, void (*)()> scenarios;
-#define SCENARIO(name)                                                \
-    void name();                                                      \
+#define SCENARIO(name)                                              \
+    void name();                                                    \
     const bool name##Added = scenarios.emplace(#name, name).second; \
     void name()
 
