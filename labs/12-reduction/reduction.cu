@@ -1,4 +1,4 @@
-// Adds up an array on the GPU in three ways, each faster than the last, and times them.
+// Adds up an array on the GPU in three ways, and times them.
 //
 // usage: reduction [length]
 #include <algorithm>

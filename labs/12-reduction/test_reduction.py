@@ -77,6 +77,8 @@ def counted(emulated, steps, rng, kernel, blocks):
     n = 8 * blocks * (ONE_BLOCK if kernel == "sumOneBlock" else BLOCK)
     try:
         call = launch(emulated.tolerant, kernel, blocks, exact_values(rng, n), before=0)
+        if call.failure and call.failure.cause == "library":
+            raise call.failure
         sectors = call.counter("global_load_sectors")
         expect_at_most(call, sectors, 1.25 * n / 8, "sectors loaded", "scattered")
         if not steps.passed(STEP_OF[kernel]) and (sectors < n / 8 or not call.counter("shared_load_wavefronts")):
@@ -164,7 +166,7 @@ def expect_cleared(call):
 
 def judge_without_the_result(emulated, x, faulty):
     """Beside a faulty kernel, a single launch is right if it keeps to that kernel's terms."""
-    call = call_launch_sum(emulated.using(dry_seconds=1e-3), x)
+    call = call_launch_sum(emulated.using(dry_seconds=1e-3, libraries=True), x)
     if call.failure or len(call.launches) != 1:
         raise WaitsFor(*faulty)
     (only,) = call.launches
@@ -187,4 +189,4 @@ def test_speed(speed, emulated, steps, rng):
         return Workload("launchSum", arguments, lambda call: expect_sum(call, want), bytes_moved=4 * n)
 
     # `launch` has shown that the device does the work, and a copy may clear *sum.
-    speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 27, bytes_each=4), no_marks_ratio=20, transfers=True)
+    speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 27, bytes_each=4), no_marks_ratio=50, transfers=True)

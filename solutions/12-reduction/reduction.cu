@@ -1,4 +1,4 @@
-// Adds up an array on the GPU in three ways, each faster than the last, and times them.
+// Adds up an array on the GPU in three ways, and times them.
 //
 // usage: reduction [length]
 #include <algorithm>
@@ -85,8 +85,8 @@ __global__ void sumWithShuffles(const float* x, float* sum, int n) {
 // Has the device set *sum, whatever it holds now, to the sum of x[0] to x[n - 1]. Both are device pointers.
 void launchSum(const float* x, float* sum, int n) {
     // BEGIN launch: clear *sum, choose a grid that keeps the device busy, and launch your fastest kernel.
-    // This is several times what any card holds at once, so that no multiprocessor idles for long at the end, and yet
-    // few enough that in a long array each thread adds many elements before it pays for the tree.
+    // This is several times what a large card holds at once, so that no multiprocessor idles for long at the end, and
+    // yet few enough that in a long array each thread adds many elements before it pays for the tree.
     const int mostBlocks = 4096;
     const int blocks = std::min((n - 1) / blockSize + 1, mostBlocks);
     CUDA_CHECK(cudaMemsetAsync(sum, 0, sizeof(float)));

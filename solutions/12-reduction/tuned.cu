@@ -1,4 +1,4 @@
-// reduction.cu at the speed of memory. Only sumInQuads, with its helper and its launch, is new.
+// reduction.cu at the speed of memory. Only sumInQuads and its launch are new.
 //
 // usage: tuned [length]
 #include <algorithm>
@@ -53,18 +53,14 @@ __device__ float warpSum(float value) {
     return value;
 }
 
-// Does what sumManyBlocks does, under the same launches, with one barrier in place of eight.
-__global__ void sumWithShuffles(const float* x, float* sum, int n) {
+// Adds the `value` of every thread in the block to *sum.
+__device__ void addBlockTo(float* sum, float value) {
     constexpr int warps = blockSize / lanes;
     __shared__ float warpSums[warps];
     const unsigned lane = threadIdx.x % lanes;
     const unsigned warp = threadIdx.x / lanes;
 
-    float mine = 0;
-    const size_t stride = size_t{gridDim.x} * blockSize;
-    for (size_t i = size_t{blockIdx.x} * blockSize + threadIdx.x; i < n; i += stride) mine += x[i];
-
-    const float ofWarp = warpSum(mine);
+    const float ofWarp = warpSum(value);
     if (lane == 0) warpSums[warp] = ofWarp;
     __syncthreads();
 
@@ -74,26 +70,19 @@ __global__ void sumWithShuffles(const float* x, float* sum, int n) {
     }
 }
 
-constexpr int quadsPerThread = 4;  // in each round of its loop
-constexpr int quadsPerTile = blockSize * quadsPerThread;
-constexpr int mostBlocks = 4096;
-
-// Launches share these, so they must not overlap. In one stream they do not.
-__device__ float blockSums[mostBlocks];
-__device__ unsigned blocksDone = 0;
-
-// Returns, in thread 0, the sum of `value` over the block. A barrier must come between two calls.
-__device__ float blockSum(float value) {
-    constexpr int warps = blockSize / lanes;
-    __shared__ float warpSums[warps];
-    const float ofWarp = warpSum(value);
-    if (threadIdx.x % lanes == 0) warpSums[threadIdx.x / lanes] = ofWarp;
-    __syncthreads();
-    return threadIdx.x < lanes ? warpSum(threadIdx.x < warps ? warpSums[threadIdx.x] : 0) : 0;
+// Does what sumManyBlocks does, under the same launches, with one barrier in place of eight.
+__global__ void sumWithShuffles(const float* x, float* sum, int n) {
+    float mine = 0;
+    const size_t stride = size_t{gridDim.x} * blockSize;
+    for (size_t i = size_t{blockIdx.x} * blockSize + threadIdx.x; i < n; i += stride) mine += x[i];
+    addBlockTo(sum, mine);
 }
 
-// Two things make this faster. A thread asks for 64 bytes before it waits for any. And the last block to finish adds up
-// the blocks' sums, so nothing needs clearing first, and the result is the same on every run.
+constexpr int quadsPerThread = 4;  // in each round of its loop
+constexpr int quadsPerTile = blockSize * quadsPerThread;
+
+// A thread that waits for one float at a time cannot keep memory busy. Here each asks for four quads of four floats,
+// 64 bytes, before it waits for any.
 __global__ void sumInQuads(const float* __restrict__ x, float* sum, int n) {
     // cudaMalloc aligns an array to 256 bytes, so each group of four is aligned as a float4 must be.
     const float4* const quads = reinterpret_cast<const float4*>(x);
@@ -107,26 +96,14 @@ __global__ void sumInQuads(const float* __restrict__ x, float* sum, int n) {
         for (const float4& quad : loaded) mine += (quad.x + quad.y) + (quad.z + quad.w);
     }
     if (blockIdx.x == 0 && threadIdx.x < n % 4) mine += x[4 * quadCount + threadIdx.x];
-
-    const float ofBlock = blockSum(mine);
-    bool isLast = false;
-    if (threadIdx.x == 0) {
-        blockSums[blockIdx.x] = ofBlock;
-        __threadfence();  // whoever sees this block counted must see its sum too
-        isLast = atomicInc(&blocksDone, gridDim.x - 1) == gridDim.x - 1;  // which also wraps the count to 0
-        __threadfence();
-    }
-    if (!__syncthreads_or(isLast)) return;
-
-    mine = 0;
-    for (unsigned block = threadIdx.x; block < gridDim.x; block += blockSize) mine += blockSums[block];
-    const float total = blockSum(mine);
-    if (threadIdx.x == 0) *sum = total;
+    addBlockTo(sum, mine);
 }
 
 // Has the device set *sum, whatever it holds now, to the sum of x[0] to x[n - 1]. Both are device pointers.
 void launchSum(const float* x, float* sum, int n) {
+    const int mostBlocks = 4096;
     const int tiles = (n - 1) / (4 * quadsPerTile) + 1;
+    CUDA_CHECK(cudaMemsetAsync(sum, 0, sizeof(float)));
     sumInQuads<<<std::min(tiles, mostBlocks), blockSize>>>(x, sum, n);
     CUDA_CHECK_LAUNCH();
 }

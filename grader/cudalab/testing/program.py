@@ -29,6 +29,7 @@ class Running:
         if case is None:
             case = f"the arguments {shlex.join(arguments)}" if arguments else "no arguments"
         self._run = Run(case, folder=self.folder)
+        self._build = submission.build
         self._rules = rules
         self._raises = raises
         self._ended: Ended | None = None
@@ -68,7 +69,7 @@ class Running:
                 session.device.cancel()
             report = session.device.finish(ended.status, leaks=not rules.leaks)
             run.take_report(session, report)
-            run.failure = run.failure or library_use(report, rules, run.with_case)
+            run.failure = run.failure or library_use(report, self._build, rules, run.with_case)
         if not run.failure and (ended.limit or ended.status < 0) and not (rules.may_give_up and ended.is_deliberate):
             run.failure = run.failure_of_end(session, ended, "the program", rules.allowance)
         if run.failure and self._raises:

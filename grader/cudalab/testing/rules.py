@@ -1,5 +1,6 @@
 """What a graded call may do, and the judging of what the emulator saw it do."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from cudalab.emulator import Device, Report
 from cudalab.execution.session import Devices
 from cudalab.execution.supervisor import Allowance
 from cudalab.failure import Failure
+from cudalab.toolchain.build import Build
 
 # Enough for a flag, a count or a few constants, and far too little for an answer.
 _INCIDENTAL_BYTES = 256
@@ -36,11 +38,22 @@ class Rules:
             device.fail(**self.fail)
 
 
-def library_use(report: Report, rules: Rules, case: str) -> Failure | None:
-    if rules.libraries or not any(kernel.from_library for kernel in report.kernels):
-        return None
-    detail = "It launched a library's kernel. In this lab, the kernel has to be your own."
-    return Failure(f"a library did the work{case}", detail, cause="library")
+def library_use(report: Report, build: Build, rules: Rules, case: str) -> Failure | None:
+    for kernel in [] if rules.libraries else report.kernels:
+        name = kernel.kernel.partition("<")[0].rpartition("::")[2]
+        if kernel.from_library:
+            detail = "It launched a library's kernel. In this lab, the kernel has to be your own."
+        elif any(
+            re.match(rf"{re.escape(name)}$|_Z(L|N.*)?{len(name)}{re.escape(name)}", caller)
+            for caller in build.library_callers
+        ):
+            detail = (
+                f"{name} calls an algorithm of CUB, Thrust or cooperative groups. In this lab, you write that part."
+            )
+        else:
+            continue
+        return Failure(f"a library did the work{case}", detail, cause="library")
+    return None
 
 
 def host_work(report: Report, rules: Rules, case: str, named: set[str]) -> Failure | None:

@@ -200,7 +200,7 @@ class Student:
                 f"{call.function} failed on the GPU", f"CUDA says {cuda_error}.", cause="cuda-error"
             )
         elif call.report:
-            call.failure = library_use(call.report, self._rules, call.with_case) or host_work(
+            call.failure = library_use(call.report, self._submission.build, self._rules, call.with_case) or host_work(
                 call.report, self._rules, call.with_case, set(staged.buffers)
             )
 

@@ -11,6 +11,7 @@ from cudalab import paths
 from cudalab.process import UNLIMITED, Limits
 from cudalab.toolchain.diagnostics import CompileError
 from cudalab.toolchain.gpu import Gpu
+from cudalab.toolchain.libraries import library_callers
 from cudalab.toolchain.nvcc import CUDA_MAJOR, find_nvcc
 from cudalab.toolchain.stages import Command, Stages, Tools, value_of
 
@@ -45,6 +46,7 @@ class Build:
     # The rest is for the emulator alone.
     debug_twins: list[str] = field(default_factory=list)  # each .cu file's PTX under -G
     registers: dict[str, int] = field(default_factory=dict)  # a thread's, by mangled kernel name
+    library_callers: set[str] = field(default_factory=set)  # kernels with a library's algorithm inside, mangled
 
 
 def build_program(request: BuildRequest) -> Build:
@@ -156,6 +158,9 @@ class Builder:
             raise CompileError(re.sub(r"(?m)^(ptxas info|    \d+ bytes).*\n", "", error.output)) from None
         for kernel, count in re.findall(r"Compiling entry function '([^']+)'.*?Used (\d+) registers", listing, re.S):
             self.build.registers[kernel] = int(count)
+        self.build.library_callers.update(
+            library_callers(Path(value_of("-o", stages.cicc)).read_text(errors="replace"))
+        )
 
     def _make_twin(self, stages: Stages, folder: Path) -> None:
         ptx = folder / "twin.ptx"
