@@ -16,6 +16,9 @@ if(BUILD_TESTING)
         # GoogleTest's authors publish no wheel. This one, from ROS, holds their sources as they are.
         set(folder ${PROJECT_BINARY_DIR}/googletest)
         set(source ${folder}/src/gtest_vendor)
+        if(EXISTS /usr/src/googletest/googletest)  # Debian's sources, which serve a cross build too
+            set(source /usr/src/googletest/googletest)
+        endif()
         if(NOT EXISTS ${source})
             execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${Python_EXECUTABLE} -m pip install --quiet --no-deps
                 --only-binary=:all: --python-version=3.11 --platform=manylinux_2_28_x86_64 --target=${folder}

@@ -25,3 +25,16 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
+
+  other-builds:
+    strategy:
+      fail-fast: false
+      matrix:
+        build: [asan, tsan, arm64]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - if: matrix.build == 'arm64'
+        run: sudo apt-get update && sudo apt-get install -y g++-aarch64-linux-gnu qemu-user
+      - run: .ci/other-builds ${{ matrix.build }}

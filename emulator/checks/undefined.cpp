@@ -104,6 +104,10 @@ Taint flow(const Annotation& about, Rows inputs, size_t output, size_t outputs, 
                 include(result, taintOf(taints, input), open);
             break;
         }
+        case Flow::matrix:
+            for (const RowRef input : inputs)
+                if (const Taint& taint = taintOf(taints, input); taint.undefined == active) include(result, taint, active);
+            break;
         case Flow::compute:
             result = anyOf(inputs, about.pairedInputs, taints, active);
     }

@@ -225,7 +225,10 @@ bool Lowering::arithmetic(const Statement& statement) {
     }
     if (operation->carry.writes) op.outputs.push_back(carry_);
     if (operation->carry.reads) op.inputs.push_back(carry_);
-    if (operation->meeting == isa::Meeting::wholeWarp) op.inputs.push_back(tables_.literal(allLanes));
+    if (operation->meeting == isa::Meeting::wholeWarp) {
+        op.inputs.push_back(tables_.literal(allLanes));
+        op.about.flow = Flow::matrix;
+    }
     if (operation->meeting != isa::Meeting::none) op.about.effect = Effect::collective;
     // nvcc widens and narrows indices all the time, and that needs no arithmetic.
     const std::vector<Type> types = statement.types();
