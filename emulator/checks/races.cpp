@@ -84,10 +84,12 @@ bool RaceDetector::races(Stamp earlier, Access earlierAccess, const WarpAccess& 
     return !order_.precedes(earlier, access.block, access.warp, lane);
 }
 
-void RaceDetector::report(Stamp earlier, Access earlierAccess, const WarpAccess& access, uint32_t lane) const {
+void RaceDetector::report(Stamp earlier, Access earlierAccess, const WarpAccess& access, uint32_t lane,
+                          uint32_t granule) const {
     const Stamp later = access.stamp + lane;
     reporter_.report(kind_, later.line(), earlier.line(), 1, [&] {
-        const Element element = reporter_.element(access.address + access.shape.delta[lane], access.site.elementBytes);
+        const Element element =
+            reporter_.element(access.address + ((granule << granuleShift_) - access.offset), access.site.elementBytes);
         const bool bothWrite = earlierAccess == Access::write && access.site.access == Access::write;
         const bool oneLine = later.line() == earlier.line();
         const auto at = [&](Stamp stamp) {
@@ -117,9 +119,9 @@ void RaceDetector::checkRead(const WarpAccess& access) {
             const Stamp write = writes_.get(granule);
             if (races(write, Access::write, access, lane) &&
                 !(write.agreed() && hasLane(access.warp.agreedLanes, lane)))
-                report(write, Access::write, access, lane);
+                report(write, Access::write, access, lane, granule);
             if (const Stamp atomic = atomics_.get(granule); races(atomic, Access::atomic, access, lane))
-                report(atomic, Access::atomic, access, lane);
+                report(atomic, Access::atomic, access, lane, granule);
         });
     noteReads(access.shape, access.offset, access.stamp, access.block);
 }
@@ -153,16 +155,16 @@ void RaceDetector::checkUpdate(const WarpAccess& access) {
                 access.warp.agreedLanes |=
                     1U << lane | (order_.distance(write, stamp) == 1 ? 1U << write.thread() % laneCount : 0);
             } else {
-                report(write, Access::write, access, lane);
+                report(write, Access::write, access, lane, granule);
             }
         }
         if (!clearOfReads && !stamp.agreed())
             for (const ShadowLayer& reads : reads_)
                 if (const Stamp read = reads.get(granule); races(read, Access::read, access, lane))
-                    report(read, Access::read, access, lane);
+                    report(read, Access::read, access, lane, granule);
         if (isStore)
             if (const Stamp atomic = atomics_.get(granule); races(atomic, Access::atomic, access, lane))
-                report(atomic, Access::atomic, access, lane);
+                report(atomic, Access::atomic, access, lane, granule);
         layer.set(granule, stamp);
         if (supersedesReads) reads_[0].release(granule / laneCount, 1U << granule % laneCount);
     });

@@ -63,7 +63,7 @@ private:
     void checkUpdate(const WarpAccess& access);
     void noteRead(uint32_t granule, Stamp stamp, const BlockClock& block);
     [[nodiscard]] bool races(Stamp earlier, Access earlierAccess, const WarpAccess& access, uint32_t lane) const;
-    void report(Stamp earlier, Access earlierAccess, const WarpAccess& access, uint32_t lane) const;
+    void report(Stamp earlier, Access earlierAccess, const WarpAccess& access, uint32_t lane, uint32_t granule) const;
 
     FindingKind kind_;
     uint32_t granuleShift_;

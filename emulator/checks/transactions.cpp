@@ -5,6 +5,14 @@ namespace {
 
 // The first lane of each distinct value.
 LaneMask leadersOf(const Row& values, LaneMask lanes) {
+    constexpr int fewValues = 3;
+    LaneMask leaders = 0;
+    for (int round = 0; round < fewValues; ++round) {
+        const uint32_t value = values[firstLane(lanes | 1U << 31)];
+        leaders |= lanes & -lanes;
+        lanes &= ~lanesWhere([&](uint32_t lane) { return values[lane] == value; });
+        if (lanes == 0) return leaders;
+    }
     // Each lane is held against all before it. No value is ~0, which stands for inactive lanes and pads the row.
     const Row on = predicateOf(lanes);
     std::array<uint32_t, 2 * laneCount> row;
@@ -17,7 +25,7 @@ LaneMask leadersOf(const Row& values, LaneMask lanes) {
     for (uint32_t distance = 1; distance < laneCount; ++distance)
         for (uint32_t lane = distance / 8 * 8; lane < laneCount; ++lane)
             repeats[lane] |= truth(values[lane] == row[laneCount + lane - distance]);
-    return lanes & ~maskOf(repeats);
+    return leaders | (lanes & ~maskOf(repeats));
 }
 
 // Each bank serves one word a pass, to any number of lanes.

@@ -106,7 +106,8 @@ Taint flow(const Annotation& about, Rows inputs, size_t output, size_t outputs, 
         }
         case Flow::matrix:
             for (const RowRef input : inputs)
-                if (const Taint& taint = taintOf(taints, input); taint.undefined == active) include(result, taint, active);
+                if (const Taint& taint = taintOf(taints, input); taint.undefined == active)
+                    include(result, taint, active);
             break;
         case Flow::compute:
             result = anyOf(inputs, about.pairedInputs, taints, active);

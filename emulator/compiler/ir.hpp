@@ -50,6 +50,7 @@ struct Function {
 };
 
 Op copyOp(Value to, Value from, uint32_t line);
+void removeIdleCopies(Function& function);  // of a register to itself
 
 // The passes, in the order in which they run.
 bool orderBlocks(Function& function);  // drops unreachable ones; true if there is a loop
@@ -57,7 +58,7 @@ void foldCopies(Function& function);
 void removeDeadOps(Function& function);
 void tracePointers(const Function& kernel, Program& program);
 void markGuesses(const Function& function, Program& program);
-void mergeSharedAccesses(const Function& function, Program& program);
+void mergeSharedAccesses(Function& function, Program& program);
 void joinCopies(Function& function);
 void findBypasses(Function& function);
 // Renames the registers to as few rows as their lifetimes allow. Those that may be read before they are written

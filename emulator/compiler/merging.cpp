@@ -1,9 +1,10 @@
 // ptxas joins neighbouring shared accesses into one wide access where it can prove their alignment. This pass finds
-// the same groups, for the counters alone: the accesses still run, and are checked, one by one.
+// the same groups, so that the counters agree. A group runs as one load too if no finding could tell the difference.
 #include <algorithm>
 #include <bit>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "compiler/addresses.hpp"
 #include "compiler/ir.hpp"
@@ -49,8 +50,8 @@ public:
         }
     }
 
-    void mergeIn(const Block& block) {
-        for (const Op& op : block.ops) {
+    void mergeIn(Block& block) {
+        for (Op& op : block.ops) {
             const Effect effect = op.about.effect;
             if (effect == Effect::load || effect == Effect::store || effect == Effect::atomic) note(op);
             if (effect == Effect::fence || effect >= Effect::jump) close([](const Key&) { return true; });
@@ -66,6 +67,7 @@ private:
         auto operator<=>(const Key&) const = default;
     };
     struct Member {
+        Op* op;
         Site* site;
         uint32_t position;  // from the root
     };
@@ -120,7 +122,7 @@ private:
         return changed;
     }
 
-    void note(const Op& op) {
+    void note(Op& op) {
         Site& site = program_.sites[op.mode];
         if (site.space != ptx::Space::shared && site.space != ptx::Space::generic) return;
         close([&](const Key& key) { return key.access != site.access; });
@@ -136,9 +138,9 @@ private:
             root = definition.inputs[0];
         }
         if (const auto fixed = literal(root))
-            open_[{site.access}].push_back({&site, address::sharedOffset(*fixed + position)});
+            open_[{site.access}].push_back({&op, &site, address::sharedOffset(*fixed + position)});
         else
-            open_[{site.access, root}].push_back({&site, position});
+            open_[{site.access, root}].push_back({&op, &site, position});
     }
 
     template <class Chosen>
@@ -149,11 +151,42 @@ private:
                 continue;
             }
             const Key& key = entry->first;
+            if (key.root && key.access == Access::read && alignmentOf(*key.root).divisor() == widest)
+                fuse(entry->second);
             // Of a register, ptxas knows only how many of its low bits are zero.
             for (uint32_t width = key.root ? alignmentOf(*key.root).divisor() : widest; width >= 4; width /= 2)
                 merge(entry->second, width);
             entry = open_.erase(entry);
         }
+    }
+
+    // Makes one load of four words that a line reads from one aligned stretch. The other three become idle copies.
+    void fuse(std::vector<Member>& members) const {
+        std::map<uint32_t, std::vector<Member*>> stretches;
+        for (Member& member : members) stretches[member.position / widest].push_back(&member);
+        for (const auto& [stretch, group] : stretches) {
+            Member& first = *group[0];
+            Values outputs(4, Value{RowRef::special});
+            for (const Member* member : group) {
+                const Site& site = *member->site;
+                const Value output = member->op->outputs[0];
+                if (site.elementBytes == 4 && site.bytes == 4 && member->position % 4 == 0 &&
+                    site.line == first.site->line && definitions_[output.index].size() == 1 &&
+                    output != first.op->inputs[0])
+                    outputs[member->position % widest / 4] = output;
+            }
+            if (group.size() != 4 || !std::ranges::all_of(outputs, &Value::isRegister)) continue;
+            for (Member* member : group)
+                if (member != &first) {
+                    const Value output = member->op->outputs[0];
+                    *std::exchange(member->op, nullptr) = copyOp(output, output, first.site->line);
+                }
+            first.op->outputs = outputs;
+            first.site->offset -= first.position % widest;
+            first.site->bytes = widest;
+            first.position = stretch * widest;
+        }
+        std::erase_if(members, [](const Member& member) { return member.op == nullptr; });
     }
 
     // Merges the members that fill an aligned stretch of `width` bytes, and removes them. A load may leave one of four
@@ -183,10 +216,11 @@ private:
 
 }  // namespace
 
-void mergeSharedAccesses(const Function& function, Program& program) {
+void mergeSharedAccesses(Function& function, Program& program) {
     if (program.sharedVariables.empty()) return;
     Merger merger(function, program);
-    for (const Block& block : function.blocks) merger.mergeIn(block);
+    for (Block& block : function.blocks) merger.mergeIn(block);
+    removeIdleCopies(function);
 }
 
 }  // namespace cudalab::ir

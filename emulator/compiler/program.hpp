@@ -52,7 +52,7 @@ enum class Flow : uint8_t {
     compute,
     move,
     pack,         // undefined only if all its register inputs are
-    matrix,  // mixes the lanes: undefined if a whole input row is
+    matrix,       // mixes the lanes: undefined if a whole input row is
     select,       // by the last input
     conjunction,  // a defined 0 decides it
     disjunction,  // a defined ~0 decides it

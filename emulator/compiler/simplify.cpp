@@ -93,8 +93,13 @@ void joinCopies(Function& function) {
                 mentions[output] = {&output};
             }
         }
-        std::erase_if(block.ops, [](const Op& op) { return op.algebra == Algebra::copy && op.inputs == op.outputs; });
     }
+    removeIdleCopies(function);
+}
+
+void removeIdleCopies(Function& function) {
+    for (Block& block : function.blocks)
+        std::erase_if(block.ops, [](const Op& op) { return op.algebra == Algebra::copy && op.inputs == op.outputs; });
 }
 
 void removeDeadOps(Function& function) {

@@ -69,13 +69,31 @@ struct Buffer {
     std::array<std::vector<Footprint::Page*>, 3> pages;  // by Access
 };
 
+// What a shape costs at each alignment: 32 in global memory, then 4 in shared memory.
+class CostCache {
+public:
+    template <class Compute>
+    Transactions at(uint32_t alignment, Compute compute) {
+        if ((known_ >> alignment & 1) == 0) [[unlikely]] {
+            const Transactions cost = compute();
+            costs_[alignment] = {static_cast<uint8_t>(cost.actual), static_cast<uint8_t>(cost.ideal)};
+            known_ |= 1ULL << alignment;
+        }
+        return {costs_[alignment][0], costs_[alignment][1]};
+    }
+    void clear() { known_ = 0; }
+
+private:
+    uint64_t known_ = 0;
+    std::array<std::array<uint8_t, 2>, sectorBytes + 4> costs_{};
+};
+
 struct SiteState {
     Shape shape;
     // Where each 8 lanes lie within 8 words, a load is a permutation of 4 vectors.
     std::array<uint32_t, 4> windows{};
     enum class Windows : uint8_t { unknown, fit, doNotFit } windowFit = Windows::unknown;
-    uint32_t costKey = noIndex;  // the alignment and space for which `cost` holds
-    Transactions cost;
+    CostCache costs;
     SharedRaceDetector::ShapeNote note;
     Buffer* buffer = nullptr;
     Counters counters;

@@ -16,7 +16,7 @@ using address::Tag;
     if (!state.shape.matches(addresses, lanes)) [[unlikely]] {
         state.shape.measure(addresses, lanes, site.bytes);
         state.windowFit = SiteState::Windows::unknown;
-        state.costKey = noIndex;
+        state.costs.clear();
         state.note = {};
     } else if (state.windowFit == SiteState::Windows::unknown) [[unlikely]] {
         transfer::findWindows(state);

@@ -77,16 +77,14 @@ template <Access access>
     const Site& site = request.site;
     Block& block = *request.core.block;
     if constexpr (access != Access::atomic) {
-        const uint32_t key = sectorBytes + request.offset % 4;
-        if (state.costKey != key) [[unlikely]] {
-            state.costKey = key;
-            state.cost = site.machineBytes == 0 ? Transactions{}
-                                                : wavefrontsOf(state.shape, request.offset + site.machineOffset,
-                                                               site.machineBytes, access == Access::read);
-        }
+        const Transactions cost = state.costs.at(sectorBytes + request.offset % 4, [&] {
+            if (site.machineBytes == 0) return Transactions{};
+            return wavefrontsOf(state.shape, request.offset + site.machineOffset, site.machineBytes,
+                                access == Access::read);
+        });
         (access == Access::read ? state.counters.sharedLoadWavefronts : state.counters.sharedStoreWavefronts) +=
-            state.cost.actual;
-        state.counters.sharedIdealWavefronts += state.cost.ideal;
+            cost.actual;
+        state.counters.sharedIdealWavefronts += cost.ideal;
     }
     if (access != Access::read ||
         !block.sharedRaces->deferRead(state.shape, state.note, request.offset, request.stamp()))
@@ -101,14 +99,11 @@ template <Access access>
     if (access == Access::read && request.site.space == ptx::Space::constant) {
         counters.constantRequests += distinctAddresses(state.shape);
     } else if constexpr (access != Access::atomic) {
-        const uint32_t key = request.offset % sectorBytes;
-        if (state.costKey != key) [[unlikely]] {
-            state.costKey = key;
-            state.cost = sectorsOf(state.shape, key);
-        }
+        const Transactions cost =
+            state.costs.at(request.offset % sectorBytes, [&] { return sectorsOf(state.shape, request.offset); });
         ++(access == Access::read ? counters.globalLoadRequests : counters.globalStoreRequests);
-        (access == Access::read ? counters.globalLoadSectors : counters.globalStoreSectors) += state.cost.actual;
-        counters.globalIdealSectors += state.cost.ideal;
+        (access == Access::read ? counters.globalLoadSectors : counters.globalStoreSectors) += cost.actual;
+        counters.globalIdealSectors += cost.ideal;
     }
     if (access != Access::read && !buffer.races) [[unlikely]]
         startChecking(request.core, buffer);

@@ -37,6 +37,17 @@ TEST(Execution, RecursionKeepsEachLanesFrame) {
     for (uint32_t thread = 0; thread < 40; ++thread) EXPECT_EQ(Rig::wordsOf(rig.b)[thread], thread * (thread + 1) / 2);
 }
 
+TEST(Execution, FourNeighbouringSharedLoadsBecomeOne) {
+    Rig rig(kernelWith("st.shared.u32 [%st], %t; bar.sync 0; and.b32 %r1, %t, 28; mad.lo.u32 %r1, %r1, 4, %s;"
+                       "ld.shared.u32 %r2, [%r1+8]; ld.shared.u32 %r3, [%r1]; ld.shared.u32 %r4, [%r1+12]; "
+                       "ld.shared.u32 %r5, [%r1+4];"
+                       "mad.lo.u32 %r6, %r2, 100, %r3; mad.lo.u32 %r7, %r6, 100, %r4; mad.lo.u32 %r8, %r7, 100, %r5; "
+                       "st.global.u32 [%bi], %r8;"),
+            32);
+    EXPECT_EQ(rig.run(1, 32).counters.sharedLoadWavefronts, 2);
+    EXPECT_EQ(Rig::wordsOf(rig.b)[13], 14'12'15'13);
+}
+
 TEST(Execution, AnUnknownInstructionIsAnErrorOnlyIfItRuns) {
     Rig rig(kernelWith("setp.gt.u32 %p1, %t, 31; @%p1 frobnicate.u32 %r1, %t;"));
     EXPECT_NO_THROW(rig.run(1, 32));
