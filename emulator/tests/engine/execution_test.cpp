@@ -38,7 +38,7 @@ TEST(Execution, RecursionKeepsEachLanesFrame) {
 }
 
 TEST(Execution, FourNeighbouringSharedLoadsBecomeOne) {
-    Rig rig(kernelWith("st.shared.u32 [%st], %t; bar.sync 0; and.b32 %r1, %t, 28; mad.lo.u32 %r1, %r1, 4, %s;"
+    Rig rig(kernelWith("st.shared.u32 [%st], %t; bar.sync 0; and.b32 %r0, %t, 28; mad.lo.u32 %r1, %r0, 4, %s;"
                        "ld.shared.u32 %r2, [%r1+8]; ld.shared.u32 %r3, [%r1]; ld.shared.u32 %r4, [%r1+12]; "
                        "ld.shared.u32 %r5, [%r1+4];"
                        "mad.lo.u32 %r6, %r2, 100, %r3; mad.lo.u32 %r7, %r6, 100, %r4; mad.lo.u32 %r8, %r7, 100, %r5; "
