@@ -51,6 +51,12 @@ uint32_t distinctAddresses(const Shape& shape) {
     return std::popcount(leadersOf(shape.delta, shape.lanes));
 }
 
+uint32_t mostLanesInABank(const Shape& shape) {
+    std::array<uint32_t, laneCount> lanes{};
+    forEachLane(shape.lanes, [&](uint32_t lane) { ++lanes[shape.delta[lane] / 4 % laneCount]; });
+    return std::ranges::max(lanes);
+}
+
 Transactions sectorsOf(const Shape& shape, uint32_t base) {
     const uint32_t start = base % sectorBytes;
     if (shape.uniform || shape.contiguous)

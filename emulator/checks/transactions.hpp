@@ -16,6 +16,7 @@ inline constexpr uint32_t sectorBytes = 32;
 Transactions sectorsOf(const Shape& shape, uint32_t base);
 // `bytes` may be more than the shape's, for an access that ptxas merges with its neighbours.
 Transactions wavefrontsOf(const Shape& shape, uint32_t base, uint32_t bytes, bool isLoad);
+uint32_t mostLanesInABank(const Shape& shape);
 // How many distinct addresses the lanes have.
 uint32_t distinctAddresses(const Shape& shape);
 

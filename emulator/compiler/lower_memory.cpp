@@ -125,6 +125,7 @@ void Lowering::atomic(const Statement& statement) {
     const Type type = typeOf(statement);
     Site site = siteOf(statement, Access::atomic, 1);
     site.update = {isa::selectAtomic(statement, false), isa::selectAtomic(statement, true)};
+    site.floating = ptx::isFloat(type);
     site.exchanges = statement.has("exch");
     if (site.update[0] == nullptr || site.bytes > 8)
         throw Unsupported(concat("the PTX instruction ", statement.opcode()));

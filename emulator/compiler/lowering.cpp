@@ -128,11 +128,21 @@ void Lowering::body(const ptx::Function& function) {
             continue;
         }
         if (expansionDepth_ == 0 && statement.line >= 0) {
-            line_ = tables_.line(symbol_, statement.line);
+            followLine(statement.line);
             inLibrary_ = tables_.inAlgorithmLibrary(symbol_, statement.line);
         }
         guarded(statement);
     }
+}
+
+// A -G build inlines too, and does not say from where. The call is the student's line that came before.
+void Lowering::followLine(int32_t index) {
+    line_ = tables_.line(symbol_, index);
+    const std::vector<Line>& lines = tables_.program.lines;
+    if (!lines[line_].library)
+        studentLine_ = line_;
+    else if (studentLine_ != noIndex && !lines[tables_.line(symbol_, 0)].library)
+        line_ = tables_.inlinedAt(studentLine_);
 }
 
 // A guard becomes a branch around its statement, so no handler has to look at one.

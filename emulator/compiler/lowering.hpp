@@ -34,6 +34,7 @@ private:
 
     // lowering.cpp: statements, and arithmetic
     void body(const ptx::Function& function);
+    void followLine(int32_t index);
     void guarded(const Statement& statement);
     void statement(const Statement& statement);
     void expansion(const std::string& text);
@@ -89,6 +90,7 @@ private:
     ir::Function function_;
     uint32_t block_ = 0;
     uint32_t line_ = 0;
+    uint32_t studentLine_ = noIndex;
     bool inLibrary_ = false;
     std::unordered_map<std::string, Name> names_;
     std::unordered_map<std::string, const ptx::Variable*> registerSets_;

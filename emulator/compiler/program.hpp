@@ -84,6 +84,7 @@ struct Site {
     bool isVolatile = false;
     bool inLibrary = false;  // in CUB, Thrust or cooperative groups, though perhaps inlined into the student's code
     bool exchanges = false;  // an atomic whose result does not depend on the old value
+    bool floating = false;   // of an atomic
     bool guess = false;      // a plain load that an atomic on the same address follows
     int32_t machineOffset = 0;
     int64_t offset = 0;
@@ -153,6 +154,9 @@ enum Special : uint8_t { tidX, tidY, tidZ, blockX, blockY, blockZ, warpId, multi
 struct Line {
     Location location;
     bool library = false;  // no line of the student's was inlined around it
+    bool inlined = false;  // library code, located at the student's line that it was inlined into
+
+    [[nodiscard]] bool isStudents() const { return !library || inlined; }
 };
 
 struct SharedVariable {

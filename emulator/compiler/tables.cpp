@@ -54,6 +54,12 @@ uint32_t ProgramTables::line(const Linker::Symbol& function, int32_t index) {
     return entry->second;
 }
 
+uint32_t ProgramTables::inlinedAt(uint32_t studentLine) {
+    const auto [entry, added] = inlinedLines_.try_emplace(studentLine, program.lines.size());
+    if (added) program.lines.push_back({program.lines[studentLine].location, true, true});
+    return entry->second;
+}
+
 bool ProgramTables::inAlgorithmLibrary(const Linker::Symbol& function, int32_t index) {
     const auto& files = function.unit->syntax.files;
     for (; index >= 0; index = function.function->lines.at(index).inlinedAt) {

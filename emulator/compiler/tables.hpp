@@ -20,6 +20,7 @@ public:
     // The innermost line of the student's among those that `index` was inlined into.
     uint32_t line(const Linker::Symbol& function, int32_t index);
     // Whether the line is CUB's, Thrust's or cooperative groups', or was inlined into one of theirs.
+    uint32_t inlinedAt(uint32_t studentLine);
     bool inAlgorithmLibrary(const Linker::Symbol& function, int32_t index);
     uint32_t sharedAddress(const ptx::Variable& variable);
     // Numbers a function, which is then compiled in its turn.
@@ -38,6 +39,7 @@ private:
     std::map<Constant, uint32_t> constants_;
     std::map<std::string, Line> files_;
     std::map<std::pair<std::string, uint32_t>, uint32_t> lines_;
+    std::map<uint32_t, uint32_t> inlinedLines_;
     std::map<const ptx::Variable*, uint32_t> shared_;
     std::vector<const Linker::Symbol*> routines_;
 };

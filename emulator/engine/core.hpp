@@ -121,7 +121,7 @@ struct Core : Lanes {
     }
     // A line in a library function stands for the student's line that called it.
     [[nodiscard]] uint32_t lineOf(uint32_t line) const {
-        return frame->studentLine != noIndex && program.lines[line].library ? frame->studentLine : line;
+        return frame->studentLine != noIndex && !program.lines[line].isStudents() ? frame->studentLine : line;
     }
     [[nodiscard]] uint32_t lineOf(const Instruction& instruction) const {
         return lineOf(program.about(instruction).line);

@@ -60,7 +60,7 @@ void enterRoutine(Core& core, const Path& path, const Routine& routine, const Ro
     frame.depth = caller.depth + 1;
     frame.stackBase = caller.stackEnd;
     frame.stackEnd = caller.stackEnd + routine.stackBytes;
-    frame.studentLine = core.program.lines[line].library ? noIndex : line;
+    frame.studentLine = core.program.lines[line].isStudents() ? line : noIndex;
     frame.callPath = (caller.callPath + path.segment + 1) * 0x9e3779b97f4a7c15;
     frame.lanes = path.lanes;
     pass(core, arguments, frame, routine.parameters.data(), argumentCount);

@@ -107,12 +107,16 @@ void updateAtomically(const Request& request, std::byte* data, DefinedBytes& def
     const auto lanes = static_cast<uint32_t>(std::popcount(shape.lanes));
     (shared ? state.counters.sharedAtomics : state.counters.globalAtomics) += lanes;
     state.counters.atomicConflicts += lanes - distinctAddresses(shape);
+    // Shared memory has no floating-point atomics, so ptxas loops on a load and a compare-and-swap.
+    if (shared && site.floating) state.counters.sharedLoadWavefronts += mostLanesInABank(shape);
     if (!shared && std::exchange(state.lastAtomicAddress, request.address) == request.address) ++state.repeatedAtomics;
 
     if (!defined.inPrefix(request.offset, shape.span))
         forEachLane(shape.lanes, [&](uint32_t lane) {
             const uint32_t at = request.offset + shape.delta[lane];
-            if (!site.exchanges && defined.none(at, site.bytes) && tracksUndefined(site, request.address)) {
+            // No atomic is optimised away, and a twin cannot tell whether a library made this one.
+            if (!site.exchanges && !core.program.debug && defined.none(at, site.bytes) &&
+                tracksUndefined(site, request.address)) {
                 const Origin origin = originOf(request, lane, 0);
                 reportUndefinedUse(core.reporter, origin, 1U << lane, "went into an atomic", origin.line);
             }
