@@ -1,4 +1,4 @@
-#define BUG 1  // shared-race: a tile is read after the barrier, but nobody waited for its cp.async
+#define BUG 1  // uninitialized-read: a tile is used after the barrier, but nobody waited for its cp.async
 #include <cuda_pipeline.h>
 __global__ void reverse(const int* in, int* out) {
     __shared__ int tile[64];
@@ -8,7 +8,7 @@ __global__ void reverse(const int* in, int* out) {
     __pipeline_commit();
     if (!BUG) __pipeline_wait_prior(0);
     __syncthreads();
-    out[threadIdx.x] = tile[63 - threadIdx.x];  // HERE
+    out[threadIdx.x] = 2 * tile[63 - threadIdx.x];  // HERE
 }
 int main() {
     int *in, *out;
