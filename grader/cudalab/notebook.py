@@ -71,8 +71,8 @@ def _show_page(data: dict[str, Any]) -> None:
     from cudalab.record import Record
     from cudalab.reports.html import render
 
-    # A frame keeps the page's styles off the notebook.
-    page = html.escape(render(Record.from_json(data)))
+    # A frame keeps the page's styles off the notebook. Without a base, its links to lines would load the notebook.
+    page = html.escape(render(Record.from_json(data)).replace("<head>", '<head><base href="about:srcdoc">', 1))
     frame = f'<iframe sandbox srcdoc="{page}" style="width: 100%; height: 36rem; border: 0"></iframe>'
     _display({"text/html": f"<details><summary>Pictures, and each line's cost</summary>{frame}</details>"})
 

@@ -62,11 +62,14 @@ def existing_file(lab: Lab) -> Path:
 
 
 def editable_file(lab: Lab) -> Path:
-    """Refuses the copy inside an installed package, which the next upgrade would delete."""
-    file = working_file(lab)
-    if not paths.IS_CHECKOUT and file.resolve().is_relative_to(paths.PACKAGE):
+    if is_packaged(file := working_file(lab)):
         raise CudalabError("this folder is not in a workspace. `cudalab init DIR` makes one.")
     return file
+
+
+def is_packaged(file: Path) -> bool:
+    """A copy inside an installed package is not for editing: the next upgrade would delete it."""
+    return not paths.IS_CHECKOUT and file.resolve().is_relative_to(paths.PACKAGE)
 
 
 def lab_here(labs: list[Lab]) -> Lab | None:

@@ -4,7 +4,7 @@ import click
 
 from cudalab.labs import Lab
 from cudalab.reports.text import bar
-from cudalab.workspace.layout import working_file
+from cudalab.workspace.layout import is_packaged, working_file
 from cudalab.workspace.progress import standing
 
 _MARKS = {"new": (" ", None), "edited": ("~", "yellow"), "failing": ("✗", "red"), "done": ("✓", "green")}
@@ -22,7 +22,10 @@ def overview(labs: list[Lab]) -> str:
     waiting = [lab for lab, (state, _) in zip(labs, standings, strict=True) if state != "done"]
     done = len(labs) - len(waiting)
     total = f"{bar(done / len(labs))} {done} of {len(labs)} done"
-    return "\n".join([*lines, "", f"{total}. Next is {working_file(waiting[0])}" if waiting else total])
+    if waiting:
+        file = working_file(waiting[0])
+        total += ". `cudalab init DIR` makes you a workspace." if is_packaged(file) else f". Next is {file}"
+    return "\n".join([*lines, "", total])
 
 
 def introduction(lab: Lab) -> str:

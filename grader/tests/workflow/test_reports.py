@@ -88,6 +88,17 @@ def test_an_image_is_shown_beside_the_right_one():
     assert (picture.cells, picture.got[1], picture.wanted[1]) == (["...", "..x"], "010203010203ff0203", "010203" * 3)
 
 
+def test_the_plot_has_one_scale_for_bars_samples_and_the_limit():
+    times = {"milliseconds": 10, "reference_milliseconds": 5.5, "samples": [9.9, 50], "reference_samples": [5.5]}
+    step = StepResult(
+        "speed", "fail", 1, 2, "slow", measurement={**times, "method": "measured", "full_marks_ratio": 1.2}
+    )
+    text = html.render(Record("vector-add", "a.cu", "gpu", "a card", 1, [step]))
+    assert re.findall(r'<rect [^>]*width="(.*?)%', text) == ["90.91", "50.0"]
+    assert re.findall(r'<circle cx="(.*?)%', text) == ["90.0", "100", "50.0"]
+    assert 'x1="60.0%"' in text
+
+
 def test_the_page_of_a_real_check_needs_only_its_record(workspace, reference):
     slow = re.sub(r"\b256\b", "16", reference).replace("if (i < n) c[i]", "if (i < n /* <b> */) c[i]")
     workspace.file.write_text(slow)
