@@ -1,0 +1,41 @@
+"""Reads a technique from the counters of one launch."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cudalab.failure import Failure, WaitsFor
+from cudalab.testing.outcome import Call
+
+
+def expect_at_most(call: Call, count: float, limit: float, what: str, cause: str) -> None:
+    if count > limit:
+        raise call.wrong(f"too many {what}", f"It took {count:,.0f}, and the limit is {limit:,.0f}.", cause=cause)
+
+
+def atomics_of(call: Call) -> int:
+    return call.counter("global_atomics") + call.counter("shared_atomics")
+
+
+def expect_no_luck(call: Call, cause: str) -> None:
+    """For a kernel that must keep an order. The emulator serves atomics in the order of the threads; a GPU may not."""
+    if atomics_of(call):
+        detail = "This kernel must use none. They are served in any order, even if this run's happened to be right."
+        raise call.wrong("atomics keep no order", detail, cause=cause)
+
+
+@contextmanager
+def counted(call: Call, step: str, *, passed: bool, attempted: bool) -> Iterator[None]:
+    """Surrounds the limits on a kernel whose results `step` judges.
+
+    A faulty kernel still earns a technique that it `attempted`, and is never blamed twice.
+    """
+    if not passed and not attempted:
+        raise WaitsFor(step)
+    try:
+        if passed and call.failure:
+            raise call.failure
+        yield
+    except Failure:
+        if passed:
+            raise
+        raise WaitsFor(step) from None
