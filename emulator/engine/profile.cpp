@@ -57,6 +57,8 @@ void profile(const std::vector<std::unique_ptr<Core>>& cores, LaunchResult& resu
         for (size_t index = 0; index < program.sites.size(); ++index) {
             const SiteState& site = core->sites[index];
             lines[program.sites[index].line] += site.counters;
+            if (program.sites[index].access == Access::write)
+                work.partialStoreSectors += site.counters.globalStoreSectors - site.counters.globalIdealSectors;
             if (site.counters.globalAtomics != 0)
                 work.hottestAtomic = std::max(work.hottestAtomic, site.repeatedAtomics);
         }

@@ -13,6 +13,7 @@ constexpr double launchCycles = 2800;
 constexpr double dramBytesPerCycle =
     0.9 * 2 * spec::memoryClockKilohertz * (spec::memoryBusBits / 8.0) / spec::clockKilohertz;
 constexpr double l2BytesPerCycle = 3 * dramBytesPerCycle;
+constexpr double partialStorePenalty = 96;  // bytes: L2 must merge a sector that a store fills only in part
 constexpr double cyclesToStartBlock = 140;
 constexpr double memoryLatency = 500;
 constexpr double instructionLatency = 4;
@@ -39,7 +40,7 @@ Cost costOf(const Workload& work) {
     // Loads that repeat mostly hit in L1, but every stored sector goes to L2.
     const double l2Bytes =
         std::max(dramBytes, 32 * (real(counted.globalStoreSectors) + 0.25 * real(counted.globalLoadSectors)) +
-                                8 * real(counted.globalAtomics));
+                                8 * real(counted.globalAtomics) + partialStorePenalty * real(work.partialStoreSectors));
     const double warpCycles = (instructionLatency * real(work.issueSlots) + memoryLatency * real(work.memoryRounds) +
                                sharedLatency * wavefronts + barrierLatency * real(counted.barriers)) /
                               std::max(real(work.warps), 1.0);

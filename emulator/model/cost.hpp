@@ -19,9 +19,10 @@ struct Workload {
     uint64_t fp64Slots = 0;
     uint64_t specialSlots = 0;
     uint64_t tensorSlots = 0;
-    uint64_t memoryRounds = 0;    // times that a warp had to wait for global memory
-    uint64_t reachableBytes = 0;  // the size of the allocations that it touched
-    uint64_t hottestAtomic = 0;   // the most global atomics that one instruction aimed at one address
+    uint64_t memoryRounds = 0;         // times that a warp had to wait for global memory
+    uint64_t partialStoreSectors = 0;  // beyond those that the stored bytes would fill
+    uint64_t reachableBytes = 0;       // the size of the allocations that it touched
+    uint64_t hottestAtomic = 0;        // the most global atomics that one instruction aimed at one address
 };
 
 struct Cost {
