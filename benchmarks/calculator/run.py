@@ -11,25 +11,26 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 SOLUTIONS = ROOT / "solutions/22-calculator"
 WORKLOADS = [("add", 2, 4), ("div", 2, 1)]  # the verb, the files, and the columns of each
-TUNED_RUNS = 5
-SOURCES = {
-    "generate": HERE / "generate.cpp",
-    "iostream": HERE / "iostream_calculator.cpp",
-    "reference": SOLUTIONS / "calculator.cu",
-    "tuned": SOLUTIONS / "tuned.cu",
-}
+TUNED_RUNS = 3
 
 
-def build(folder: Path, program: str) -> None:
-    compiler = ["nvcc", "-arch=native", f"-I{ROOT}/common/include"] if SOURCES[program].suffix == ".cu" else ["g++"]
-    subprocess.check_call([*compiler, "-std=c++17", "-O2", SOURCES[program], "-o", folder / program])
+def build(folder: Path, pool: ThreadPoolExecutor) -> None:
+    cxx = ["g++", "-std=c++17", "-O2"]
+    nvcc = ["nvcc", "-std=c++17", "-O2", "-arch=native", f"-I{ROOT}/common/include"]
+    commands = [
+        [*cxx, HERE / "generate.cpp", "-o", folder / "generate"],
+        [*cxx, HERE / "iostream_calculator.cpp", "-o", folder / "iostream"],
+        [*nvcc, SOLUTIONS / "calculator.cu", "-o", folder / "reference"],
+        [*nvcc, SOLUTIONS / "tuned.cu", "-o", folder / "tuned"],
+    ]
+    list(pool.map(subprocess.check_call, commands))
 
 
 def inputs_of(folder: Path, verb: str, files: int) -> list[Path]:
@@ -55,11 +56,10 @@ def measure(folder: Path, program: str, verb: str, files: int) -> tuple[float, f
 
 def main() -> None:
     size = float(sys.argv[1]) if len(sys.argv) > 1 else 1e9
-    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(8) as pool:
+    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(4) as pool:
         folder = Path(name)
-        jobs = [pool.submit(build, folder, program) for program in SOURCES]
-        jobs[0].result()
-        jobs += [
+        build(folder, pool)
+        jobs = [
             pool.submit(generate, path, size / files, columns, seed)
             for verb, files, columns in WORKLOADS
             for seed, path in enumerate(inputs_of(folder, verb, files))
@@ -67,17 +67,17 @@ def main() -> None:
         for job in jobs:
             job.result()
 
-        def start(program: str) -> dict[tuple[str, str], Future[tuple[float, float]]]:
-            return {(verb, program): pool.submit(measure, folder, program, verb, files) for verb, files, _ in WORKLOADS}
-
-        # The slow programs use one core each, so they run in the background.
-        slow = start("iostream")
+        # The tuned version has the machine to itself. The others use one core each, so they run side by side.
         results = {}
         for verb, files, _ in WORKLOADS:
             seconds, memory = zip(*(measure(folder, "tuned", verb, files) for _ in range(TUNED_RUNS)), strict=True)
             results[verb, "tuned"] = statistics.median(seconds), max(memory)
             print(f"{verb}, tuned: {', '.join(f'{each:.2f}' for each in seconds)} s", file=sys.stderr)
-        slow |= start("reference")
+        slow = {
+            (verb, program): pool.submit(measure, folder, program, verb, files)
+            for verb, files, _ in WORKLOADS
+            for program in ("iostream", "reference")
+        }
 
         print("| Input | Program | Seconds | Speedup | Peak MB |\n|---|---|---|---|---|", flush=True)
         for verb, files, columns in WORKLOADS:

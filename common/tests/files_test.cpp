@@ -81,7 +81,7 @@ TEST_F(Files, ATableReadsTheSameHoweverItWasSaved) {
 
 TEST_F(Files, ABlockMayEndAtAnyByteOfALine) {
     for (size_t shift = 0; shift < 9; ++shift) {
-        const std::string text = std::string((1 << 19) - shift, ' ') + "12 34\r\n56 78\r\n";
+        const std::string text = std::string((1 << 18) - shift, ' ') + "12 34\r\n56 78\r\n";
         EXPECT_EQ(tableOf(text), (Values{12, 34, 56, 78}));
         expectError("a:3: \"x\"", [&] { tableOf(text + "x"); });
     }

@@ -27,10 +27,8 @@ inline std::size_t readCsvLine(const std::string& path, float* values, std::size
     LineReader reader(path, (std::size_t{64} << 20) + 64 * capacity);
     std::size_t count = 0;
     std::size_t lineOfValues = 0;
-    while (reader.ready() > 0) {
-        Lines lines = reader.take(1);
-        std::string_view line = lines.next();
-        const auto fail = [&](const std::string& problem) { throw FileError(path, lines.number, problem); };
+    for (std::string_view line = reader.next(); !line.empty(); line = reader.next()) {
+        const auto fail = [&](const std::string& problem) { throw FileError(path, reader.lineNumber(), problem); };
         // Spreadsheets pad lines with empty fields, so one is a fault only if a value follows it.
         for (std::size_t place = 1; !line.empty(); ++place) {
             const std::string_view field = takeField(line);
@@ -38,8 +36,8 @@ inline std::size_t readCsvLine(const std::string& path, float* values, std::size
             float value = 0;
             if (!parseNumber(field, value))
                 fail("value " + std::to_string(place) + ": " + whyNotANumber(field, "commas"));
-            if (count == 0) lineOfValues = lines.number;
-            if (lines.number != lineOfValues) fail("a second line of values. They must all be on one line");
+            if (count == 0) lineOfValues = reader.lineNumber();
+            if (reader.lineNumber() != lineOfValues) fail("a second line of values. They must all be on one line");
             if (place != count + 1) fail("value " + std::to_string(count + 1) + " is empty");
             if (count < capacity) values[count] = value;
             ++count;

@@ -11,7 +11,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace cudalab {
 
@@ -47,25 +46,6 @@ inline std::string_view trimmed(std::string_view text) {
     return text;
 }
 
-// Whole lines of a file, each with its LF.
-struct Lines {
-    std::string_view text;
-    std::size_t number = 0;  // of the line before these, and so of the one that next() last gave
-
-    // Removes the next line that is not blank, and returns it trimmed. It is empty if there is none.
-    std::string_view next() {
-        while (!text.empty()) {
-            const std::size_t length = text.find('\n');
-            std::string_view line = trimmed({text.data(), length});
-            text.remove_prefix(length + 1);
-            ++number;
-            if (skipPrefix(line, "\xEF\xBB\xBF")) line = trimmed(line);  // a byte order mark
-            if (!line.empty()) return line;
-        }
-        return {};
-    }
-};
-
 class LineReader {
 public:
     LineReader(std::string path, std::size_t longestLine)
@@ -74,73 +54,50 @@ public:
     }
 
     const std::string& path() const { return path_; }
+    std::size_t lineNumber() const { return lineNumber_; }  // of the line that next() last gave
 
-    // How many lines, not counting blank ones, can be had now. It is 0 only at the end of the file.
-    std::size_t ready() {
-        while (taken_ + 1 == marks_.size() && refill()) {
+    // The next line that is not blank, trimmed. It lasts until the next call, and is empty at the end of the file.
+    std::string_view next() {
+        for (;;) {
+            std::size_t length = unread().find('\n');
+            while (length == std::string_view::npos) {
+                const std::size_t searched = unread().size();
+                if (!refill()) return {};
+                length = unread().find('\n', searched);
+            }
+            std::string_view line = trimmed(unread().substr(0, length));
+            start_ += length + 1;
+            ++lineNumber_;
+            if (skipPrefix(line, "\xEF\xBB\xBF")) line = trimmed(line);  // a byte order mark
+            if (!line.empty()) return line;
         }
-        return marks_.size() - taken_ - 1;
-    }
-
-    // That many of the ready lines. They last until the next call of ready().
-    Lines peek(std::size_t count) const {
-        const Mark& from = marks_[taken_];
-        return {{buffer_.data() + from.offset, marks_[taken_ + count].offset - from.offset}, from.linesBefore};
-    }
-
-    Lines take(std::size_t count) {
-        const Lines lines = peek(count);
-        taken_ += count;
-        return lines;
     }
 
 private:
-    static constexpr std::size_t blockBytes = 1 << 19;
+    static constexpr std::size_t blockBytes = 1 << 18;
 
-    struct Mark {
-        std::size_t offset;
-        std::size_t linesBefore;
-    };
+    std::string_view unread() const { return {buffer_.data() + start_, end_ - start_}; }
 
     // A block ends anywhere, so the unfinished line is kept, and the next block goes after it.
     bool refill() {
-        const std::size_t kept = end_ - unfinished_.offset;
+        const std::size_t kept = unread().size();
         if (kept > longestLine_) {
             const std::string limit = std::to_string(longestLine_ >> 20) + " MiB";
-            throw FileError(path_, unfinished_.linesBefore + 1, "this line is longer than the limit of " + limit);
+            throw FileError(path_, lineNumber_ + 1, "this line is longer than the limit of " + limit);
         }
-        if (unfinished_.offset > 0) std::memmove(buffer_.data(), &buffer_[unfinished_.offset], kept);
-        unfinished_.offset = 0;
+        if (start_ > 0) std::memmove(buffer_.data(), unread().data(), kept);
         buffer_.resize(std::max(buffer_.size(), kept + blockBytes));
+        start_ = 0;
         end_ = kept + std::fread(&buffer_[kept], 1, blockBytes, file_.get());
         if (std::ferror(file_.get()) != 0) throw FileError::cannot("read", path_);
         unifyLineEnds(kept);
         if (end_ == kept && kept > 0) buffer_[end_++] = '\n';  // the last line had no end
-        markLines(kept);
         return end_ > 0;
-    }
-
-    // Every byte of a file passes here on one thread, so it looks no further into a line than it must.
-    void markLines(std::size_t from) {
-        const std::string_view text(buffer_.data(), end_);
-        marks_.assign(1, unfinished_);
-        taken_ = 0;
-        auto [start, number] = unfinished_;
-        for (std::size_t end = text.find('\n', from); end != text.npos; end = text.find('\n', start)) {
-            while (isBlank(text[start])) ++start;
-            const bool isPlain = text[start] > ' ' && text[start] <= '~';
-            ++number;
-            if (isPlain || !Lines{text.substr(start, end + 1 - start)}.next().empty()) {
-                marks_.push_back({end + 1, number});
-            }
-            start = end + 1;
-        }
-        unfinished_ = {start, number};
     }
 
     // Lines end in LF, CR or CRLF. Each CR becomes an LF, and the LF after it a space.
     void unifyLineEnds(std::size_t from) {
-        if (!afterReturn_ && std::memchr(&buffer_[from], '\r', end_ - from) == nullptr) return;
+        if (!afterReturn_ && unread().find('\r', from) == std::string_view::npos) return;
         for (std::size_t i = from; i < end_; ++i) {
             if (afterReturn_ && buffer_[i] == '\n') buffer_[i] = ' ';
             afterReturn_ = buffer_[i] == '\r';
@@ -152,10 +109,9 @@ private:
     File file_;
     std::size_t longestLine_;
     std::string buffer_;
+    std::size_t start_ = 0;
     std::size_t end_ = 0;
-    Mark unfinished_{};                // where the block's last, unfinished line starts
-    std::vector<Mark> marks_{{0, 0}};  // the block's start, and the end of each line that is not blank
-    std::size_t taken_ = 0;
+    std::size_t lineNumber_ = 0;
     bool afterReturn_ = false;
 };
 

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,13 +15,14 @@
 
 namespace cudalab {
 
-// Whole rows, still as text.
+// Whole rows, still as text: for each row, one line of each file.
 struct TextRows {
-    struct Part {
-        std::string text;
-        std::size_t linesBefore = 0;
+    struct Line {
+        std::size_t end;  // in `text`
+        std::size_t number;
     };
-    std::vector<Part> parts;  // one for each file
+    std::string text;
+    std::vector<Line> lines;
     std::size_t count = 0;
 };
 
@@ -32,25 +32,24 @@ public:
     static constexpr std::size_t longestLine = 16 << 20;
 
     explicit Table(const std::vector<std::string>& paths) {
-        for (const std::string& path : paths) {
-            Source& source = sources_.emplace_back(Source{{path, longestLine}});
-            if (source.reader.ready() == 0) continue;
-            Lines first = source.reader.peek(1);
-            source.columns = static_cast<int>(parseLine(path, first, nullptr, 0));
-            source.firstLine = first.number;
-            columns_ += source.columns;
+        for (const std::string& path : paths) readers_.emplace_back(path, longestLine);
+        if (!appendRow(firstRow_)) return;
+        for (std::size_t file = 0; file < paths.size(); ++file) {
+            const auto width = static_cast<int>(parseLine(firstRow_, file, nullptr, 0));
+            sources_.push_back({width, firstRow_.lines[file].number});
+            columns_ += width;
         }
-        readyRows();  // in case only some files are empty
     }
 
     // Of all the files together. It is 0 if they have no rows.
     int columns() const { return columns_; }
 
     void requireOneColumnEach(const std::string& who) const {
-        for (const Source& source : sources_) {
-            if (source.columns <= 1) continue;
-            throw FileError(source.reader.path(), source.firstLine,
-                            who + " takes one column, and this row has " + std::to_string(source.columns));
+        for (std::size_t file = 0; file < sources_.size(); ++file) {
+            if (sources_[file].columns == 1) continue;
+            const std::string found = std::to_string(sources_[file].columns);
+            throw FileError(readers_[file].path(), sources_[file].firstLine,
+                            who + " takes one column, and this row has " + found);
         }
     }
 
@@ -78,82 +77,91 @@ public:
     // These are the two halves of read(), for use in its place. Threads must take turns at the quick one, takeRows(),
     // which gives no rows only at the end. Any number of them may parse() at once.
     void takeRows(std::size_t most, TextRows& rows) {
-        rows.count = std::min(most, readyRows());
-        rows.parts.resize(sources_.size());
-        for (std::size_t file = 0; file < sources_.size(); ++file) {
-            const Lines lines = sources_[file].reader.take(rows.count);
-            rows.parts[file].text = lines.text;
-            rows.parts[file].linesBefore = lines.number;
+        constexpr std::size_t enoughText = 2 << 20;
+        rows.text.clear();
+        rows.lines.clear();
+        rows.count = 0;
+        if (firstRow_.count > 0) std::swap(rows, firstRow_);
+        while (rows.count < most && rows.text.size() < enoughText && appendRow(rows)) {
         }
-        rowsTaken_ += rows.count;
     }
 
     void parse(const TextRows& rows, double* values) const {
-        std::vector<Lines> parts;
-        parts.reserve(rows.parts.size());
-        for (const TextRows::Part& part : rows.parts) parts.push_back({part.text, part.linesBefore});
-        for (std::size_t row = 0; row < rows.count; ++row) {
-            for (std::size_t file = 0; file < parts.size(); ++file) {
-                const Source& source = sources_[file];
-                const std::size_t found = parseLine(source.reader.path(), parts[file], values, source.columns);
-                if (found != static_cast<std::size_t>(source.columns)) failAsRagged(source, parts[file].number, found);
+        for (std::size_t line = 0; line < rows.lines.size();) {
+            for (const Source& source : sources_) {
+                const std::size_t found = parseLine(rows, line, values, source.columns);
+                if (found != static_cast<std::size_t>(source.columns)) {
+                    fail(rows, line,
+                         "this row has " + std::to_string(found) + (found == 1 ? " column" : " columns") +
+                             ", but the one on line " + std::to_string(source.firstLine) + " has " +
+                             std::to_string(source.columns));
+                }
                 values += found;
+                ++line;
             }
         }
     }
 
 private:
     struct Source {
-        LineReader reader;
-        int columns = 0;
-        std::size_t firstLine = 0;
+        int columns;
+        std::size_t firstLine;
     };
 
-    // How many rows every file can give now.
-    std::size_t readyRows() {
-        std::size_t rows = SIZE_MAX;
+    bool appendRow(TextRows& rows) {
         const LineReader* ended = nullptr;
         const LineReader* goesOn = nullptr;
-        for (Source& source : sources_) {
-            rows = std::min(rows, source.reader.ready());
-            (source.reader.ready() == 0 ? ended : goesOn) = &source.reader;
+        for (LineReader& reader : readers_) {
+            const std::string_view line = reader.next();
+            (line.empty() ? ended : goesOn) = &reader;
+            if (line.empty()) continue;
+            rows.text += line;
+            rows.lines.push_back({rows.text.size(), reader.lineNumber()});
         }
-        if (ended == nullptr || goesOn == nullptr) return rows;
-        Lines extra = goesOn->peek(1);
-        parseLine(goesOn->path(), extra, nullptr, 0);  // if it is text, such as a footer, that is the better reason
-        throw FileError(goesOn->path(), extra.number,
-                        "unequal row counts: this is row " + std::to_string(rowsTaken_ + 1) + ", and " + ended->path() +
-                            " has only " + std::to_string(rowsTaken_));
+        if (goesOn == nullptr) return false;
+        if (ended != nullptr) {
+            // A fault in the rows before this one, such as a line of text, may well be the cause.
+            rows.lines.resize(rows.count * readers_.size());
+            std::vector<double> values(rows.count * columns_);
+            parse(rows, values.data());
+            throw FileError(goesOn->path(), goesOn->lineNumber(),
+                            "unequal row counts: this is row " + std::to_string(rowCount_ + 1) + ", and " +
+                                ended->path() + " has only " + std::to_string(rowCount_));
+        }
+        ++rows.count;
+        ++rowCount_;
+        return true;
     }
 
-    // Takes the next line, stores its first `capacity` numbers, and returns how many it has.
-    static std::size_t parseLine(const std::string& path, Lines& lines, double* values, std::size_t capacity) {
+    // Stores the line's first `capacity` numbers, and returns how many it has.
+    std::size_t parseLine(const TextRows& rows, std::size_t line, double* values, std::size_t capacity) const {
+        const std::size_t start = line == 0 ? 0 : rows.lines[line - 1].end;
+        std::string_view rest(rows.text.data() + start, rows.lines[line].end - start);
         std::size_t count = 0;
-        for (std::string_view rest = lines.next(); !rest.empty(); rest = trimmed(rest), ++count) {
+        for (; !rest.empty(); ++count) {
             const std::string_view word = rest;
             double value = 0;
             const bool quoted = skipPrefix(rest, "\"");
             const bool isNumber =
                 takeNumber(rest, value) && std::isfinite(value) && (!quoted || skipPrefix(rest, "\""));
             if (!isNumber || (!rest.empty() && !isBlank(rest[0]))) {
-                throw FileError(path, lines.number,
-                                whyNotANumber(word.substr(0, word.find_first_of(" \t")), "spaces or tabs"));
+                fail(rows, line, whyNotANumber(word.substr(0, word.find_first_of(" \t")), "spaces or tabs"));
             }
             if (count < capacity) values[count] = value;
+            rest = trimmed(rest);
         }
         return count;
     }
 
-    [[noreturn]] static void failAsRagged(const Source& source, std::size_t line, std::size_t found) {
-        throw FileError(source.reader.path(), line,
-                        "this row has " + std::to_string(found) + (found == 1 ? " column" : " columns") +
-                            ", but the one on line " + std::to_string(source.firstLine) + " has " +
-                            std::to_string(source.columns));
+    [[noreturn]] void fail(const TextRows& rows, std::size_t line, const std::string& problem) const {
+        throw FileError(readers_[line % readers_.size()].path(), rows.lines[line].number, problem);
     }
 
+    std::vector<LineReader> readers_;
     std::vector<Source> sources_;
     int columns_ = 0;
-    std::size_t rowsTaken_ = 0;
+    std::size_t rowCount_ = 0;
+    TextRows firstRow_;  // read ahead, to learn the columns
 
     TextRows rows_;
     std::vector<double> parsed_;
