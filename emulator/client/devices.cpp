@@ -1,4 +1,6 @@
 // Devices, their settings, and the last error.
+#include "client/devices.hpp"
+
 #include <atomic>
 #include <cstdio>
 
@@ -11,7 +13,7 @@ using namespace cudalab::protocol;
 
 namespace {
 
-// Settings that change nothing in the emulator, and that a program can read back.
+// Settings that a program can read back. Only the heap's limit changes what the emulator does.
 std::atomic<unsigned> deviceFlags = 0;
 std::atomic<cudaFuncCache> cachePreference = cudaFuncCachePreferNone;
 std::array<std::atomic<size_t>, cudaLimitPersistingL2CacheSize + 1> limits{1024, 8 << 20, 8 << 20, 2, 2048, 64, 0};
@@ -23,6 +25,8 @@ cudaError_t checkedError(const char* function) {
 }
 
 }  // namespace
+
+size_t cudalab::client::heapLimit() { return limits[cudaLimitMallocHeapSize]; }
 
 cudaError_t cudaPeekAtLastError() { return checkedError(__func__); }
 

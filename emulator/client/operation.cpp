@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "client/arrays.hpp"
+#include "client/devices.hpp"
 #include "client/modules.hpp"
 #include "client/registered_memory.hpp"
 
@@ -108,7 +109,8 @@ Operation launchOf(const Caller& caller, const void* kernel, dim3 grid, dim3 blo
                      .request = LaunchKernel{.kernel = loaded.id,
                                              .grid = {grid.x, grid.y, grid.z},
                                              .block = {block.x, block.y, block.z},
-                                             .sharedBytes = sharedBytes},
+                                             .sharedBytes = sharedBytes,
+                                             .heapBytes = heapLimit()},
                      .parameters = std::vector<std::byte>(loaded.parameterBytes),
                      .kernel = kernel};
     for (size_t index = 0; index < loaded.parameters.size(); ++index)

@@ -110,7 +110,10 @@ void Runtime::checkDirection(const Copy& copy, const Side& to, const Side& from)
     const auto where = [](const Side& side) { return side.buffer ? nameOf(side.buffer->kind) : "host"; };
     std::string message = concat(message_.function, " says ", names.at(copy.direction), ", but its source is ",
                                  where(from), " memory and its destination is ", where(to), " memory.");
-    const char* hint = "The destination comes first, then the source. Do their order and the direction agree?";
+    const char* hint = to.pageable() && from.pageable()
+                           ? "Is one of them the pointer that cudaMalloc set? Its address is not, and nor is the name "
+                             "of a __device__ or __constant__ variable."
+                           : "The destination comes first, then the source. Do their order and the direction agree?";
     if (impossible) refuse(cudaErrorInvalidValue, FindingKind::badCopy, std::move(message), hint);
     log_.incidents.add(log_.count, {FindingKind::badCopy, std::move(message), hint, {site()}});
 }

@@ -186,13 +186,14 @@ void Executor::findRaces(const Work& work) {
                        .hint = "A stream-ordered free waits only for its own stream. What tells it of the other one?"};
         } else {
             const uint64_t offset = conflict->address - (holder ? holder->address : conflict->address);
-            finding = {
-                .kind = FindingKind::globalRace,
-                .message = concat("Two streams race at byte ", offset, " of ", buffer, ": ", work.what, " in ",
-                                  nameOfStream(work.stream), ' ', verbOf(conflict->mine.access), " it, and ", other,
-                                  ' ', verbOf(conflict->theirs.access), " it."),
-                .hint = "Work in different streams runs in any order. What makes one of these wait for the other?",
-                .details = {{"array", buffer}, {"byte", static_cast<int64_t>(offset)}}};
+            finding = {.kind = FindingKind::globalRace,
+                       .message = concat("Two streams race at byte ", offset, " of ", buffer, ": ", work.what, " in ",
+                                         nameOfStream(work.stream), ' ', verbOf(conflict->mine.access), " it, and ",
+                                         other, ' ', verbOf(conflict->theirs.access), " it."),
+                       .hint =
+                           "Streams, and the branches of a graph, run in any order. What makes one of these wait for "
+                           "the other?",
+                       .details = {{"array", buffer}, {"byte", static_cast<int64_t>(offset)}}};
         }
         // The fault is in how the two were submitted, so both calls are named, and where in its kernel the later one
         // is.

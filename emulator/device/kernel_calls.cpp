@@ -169,6 +169,7 @@ void Runtime::handle(const LaunchKernel& request) {
                   .parameters = std::move(message_.tail),
                   .cooperative = request.cooperative != 0,
                   .site = site(),
+                  .heapBytes = request.heapBytes,
                   .blockInstructionLimit = blockInstructionLimit_,
                   .cores = settings_.cores,
                   .wholeFootprint = mayOverlap || settings_.traceBuffers};

@@ -74,6 +74,16 @@ uint64_t print(Core& core, const RowRef* arguments, uint32_t lane) {
                         wideValue(core, arguments + 2, lane), core.output);
 }
 
+uint64_t allocate(Core& core, const Instruction& instruction, uint64_t bytes) {
+    AddressSpace& memory = core.plan.scene.memory;
+    const uint64_t limit = core.plan.launch.heapBytes;
+    if (bytes > limit || memory.heapBytes() > limit - bytes) return 0;
+    Allocation* allocation = memory.allocate(bytes, MemoryKind::heap);
+    if (allocation == nullptr) return 0;
+    allocation->allocatedAt = core.program.lines[core.lineOf(instruction)].location;
+    return allocation->address;
+}
+
 void release(Core& core, const Instruction& instruction, uint64_t address, uint32_t lane) {
     if (address == 0) return;
     AddressSpace& memory = core.plan.scene.memory;
@@ -113,11 +123,8 @@ void builtin(Lanes& lanes, const Instruction& instruction) {
             failAssertion(core, arguments, lane);
         else if (which == Builtin::release)
             release(core, instruction, wideValue(core, arguments, lane), lane);
-        else if (Allocation* allocation =
-                     core.plan.scene.memory.allocate(wideValue(core, arguments, lane), MemoryKind::heap)) {
-            allocation->allocatedAt = core.program.lines[core.lineOf(instruction)].location;
-            result = allocation->address;
-        }
+        else
+            result = allocate(core, instruction, wideValue(core, arguments, lane));
         results[0][lane] = result;
         results[1][lane] = address::highWord(result);
     });

@@ -24,7 +24,8 @@ struct Launch {
     uint32_t dynamicSharedBytes = 0;
     std::vector<std::byte> parameters;  // laid out as KernelInfo says
     bool cooperative = false;
-    Location site;  // of the launch in host code
+    Location site;                 // of the launch in host code
+    uint64_t heapBytes = 8 << 20;  // what malloc in kernels may have handed out, in all
 
     // In warp instructions. Past either, the launch ends with a timeout finding.
     uint64_t blockInstructionLimit = 400'000'000;

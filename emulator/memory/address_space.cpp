@@ -44,11 +44,13 @@ Allocation* AddressSpace::allocate(uint64_t size, MemoryKind kind, std::shared_p
     if (storage && size > 0) allocation.defined.define(0, size);
     allocation.storage = storage ? std::move(storage) : zeroPages(size);
     used_ += chargeFor(size, kind);
+    if (kind == MemoryKind::heap) heap_ += size;
     return &(allocations_[allocation.address] = allocation);
 }
 
 void AddressSpace::release(Allocation& allocation, Location freedAt) {
     used_ -= chargeFor(allocation.size, allocation.kind);
+    if (allocation.kind == MemoryKind::heap) heap_ -= allocation.size;
     allocation.freed = true;
     allocation.freedAt = std::move(freedAt);
     allocation.storage.reset();

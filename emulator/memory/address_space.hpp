@@ -49,6 +49,7 @@ public:
     [[nodiscard]] Allocation* nearest(uint64_t address);
 
     [[nodiscard]] uint64_t freeBytes() const;
+    [[nodiscard]] uint64_t heapBytes() const { return heap_; }
     [[nodiscard]] std::map<uint64_t, Allocation>& allocations() { return allocations_; }
 
 private:
@@ -58,6 +59,7 @@ private:
     std::deque<uint64_t> freed_;  // oldest first
     uint64_t next_ = 0;
     uint64_t used_ = 0;
+    uint64_t heap_ = 0;
 };
 
 }  // namespace cudalab

@@ -93,6 +93,7 @@ struct LaunchKernel {  // tail: parameters
     std::array<uint32_t, 3> grid, block;
     uint64_t sharedBytes;
     uint32_t cooperative, chevrons;
+    uint64_t heapBytes;
 };
 
 enum class Memory : uint8_t { device, managed, pinned, array };
