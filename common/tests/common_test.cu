@@ -7,8 +7,6 @@
 #include <cudalab/check.cuh>
 #include <cudalab/timers.cuh>
 
-namespace {
-
 using namespace cudalab;
 
 __global__ void twice(int* values, int n) {
@@ -124,5 +122,3 @@ TEST(Buffers, ImpossibleSizesThrow) {
     const int values[3] = {};
     EXPECT_THROW(DeviceBuffer<int>(2).copyFrom(values, 3), std::out_of_range);
 }
-
-}  // namespace
