@@ -29,8 +29,9 @@ auto cudalabQueryMemory(Int device) -> decltype(queryMemory(device), CudalabFiel
 }
 
 template <typename Int>
-auto cudalabFillDevice(Int multiprocessors, Int blocksEach, Int threadsEach, Int threadsPerBlock, Int wantedThreads)
-    -> decltype(fillDevice(std::declval<DeviceInfo&>(), wantedThreads), CudalabFields()) {
+auto cudalabFillDevice(Int multiprocessors, Int blocksEach, Int threadsEach, Int threadsPerBlock,
+                       Int wantedThreads) -> decltype(fillDevice(std::declval<DeviceInfo&>(), wantedThreads),
+                                                      CudalabFields()) {
     DeviceInfo info{};
     info.multiprocessors = multiprocessors;
     info.blocksPerMultiprocessor = blocksEach;

@@ -105,14 +105,14 @@ extern "C" void cudalabMissingFunction() { throw cudalab_harness::MissingFunctio
         cudalab_harness::Export<CudalabCaller_##name, ##__VA_ARGS__>::cudalabAdd(#name)
 
 // Offers `adapter`, which calls the student's function `name`, under that name.
-#define CUDALAB_ADAPTED(name, adapter, ...)                                                   \
-    struct CudalabCaller_##name {                                                             \
-        template <typename... CudalabTypes>                                                   \
-        static auto cudalabCall(const cudalab_harness::Shape&, CudalabTypes... cudalabValues) \
-            -> decltype(adapter(cudalabValues...)) {                                          \
-            return adapter(cudalabValues...);                                                 \
-        }                                                                                     \
-    };                                                                                        \
+#define CUDALAB_ADAPTED(name, adapter, ...)                                                             \
+    struct CudalabCaller_##name {                                                                       \
+        template <typename... CudalabTypes>                                                             \
+        static auto cudalabCall(const cudalab_harness::Shape&,                                          \
+                                CudalabTypes... cudalabValues) -> decltype(adapter(cudalabValues...)) { \
+            return adapter(cudalabValues...);                                                           \
+        }                                                                                               \
+    };                                                                                                  \
     CUDALAB_ADD_EXPORT(name, ##__VA_ARGS__)
 
 #define CUDALAB_FUNCTION(name, ...) CUDALAB_ADAPTED(name, name, ##__VA_ARGS__)
