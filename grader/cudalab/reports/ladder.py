@@ -15,7 +15,7 @@ def heading(*, markdown: bool) -> str:
 
 
 def rows(ladder: Ladder, *, markdown: bool) -> str:
-    lines = []
+    lines: list[str] = []
     for rung in ladder.rungs:
         name = (ladder.library or rung.name) if rung.name == "library" else rung.name
         share = "" if rung.speed_over_library is None else f"{rung.speed_over_library:.2f}"

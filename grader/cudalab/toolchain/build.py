@@ -103,7 +103,14 @@ class Builder:
                 f"-Xlinker=--disable-new-dtags,-rpath,{native},{native}/libcudart.so.{CUDA_MAJOR}",
             ]
         device_link = [] if self._relocatable else ["--no-device-link"]
-        inputs = [*self.build.objects, *search_first, *self._request.link_flags, *flags, "-cudart=shared", *runtime]
+        inputs: list[str | Path] = [
+            *self.build.objects,
+            *search_first,
+            *self._request.link_flags,
+            *flags,
+            "-cudart=shared",
+            *runtime,
+        ]
         self.tools.run([*self._nvcc_command(), *device_link, *inputs, "-o", executable or self.build.executable])
 
     def finish(self) -> Build:
