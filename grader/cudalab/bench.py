@@ -113,7 +113,7 @@ class _Bench:
         timers = {}
         with ExitStack() as processes:
             for name, submission in self._rungs.items():
-                student = Student(submission).using(**rules | {"libraries": True})
+                student = Student(submission).using(**rules).using(libraries=True)
                 processes.callback(student.restart)
                 with _blaming(name):
                     timers[name] = Timer(student, workload)

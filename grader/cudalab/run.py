@@ -39,7 +39,7 @@ def run(
     if json_path and not json_path.absolute().parent.is_dir():
         raise CudalabError(f"there is no folder {json_path.parent} to write {json_path.name} in")
     gpu = select_gpu("emulator" if profile else backend)
-    record = {"format": FORMAT, "backend": "gpu" if gpu else "emulator", "exit_code": None}
+    record: dict[str, object] = {"format": FORMAT, "backend": "gpu" if gpu else "emulator", "exit_code": None}
     record |= {"findings": [], "launches": []}
 
     with tempfile.TemporaryDirectory(prefix="cudalab-") as folder:
