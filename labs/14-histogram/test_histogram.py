@@ -97,4 +97,4 @@ def test_speed(speed, emulated, steps, rng):
         x = dark(rng, n)
         return Workload("launchHistogram", arguments_for(x), partial(expect_bins, want=histogram(x)), bytes_moved=n)
 
-    speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 28, bytes_each=1), no_marks_ratio=20)
+    speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 28, bytes_each=1), no_marks_ratio=15)

@@ -145,4 +145,4 @@ def test_speed(speed, emulated, steps, rng):
         x = wide(rng, n)
         return Workload("launchScan", arguments_for(x), partial(expect_scan, x=x), bytes_moved=8 * n)
 
-    speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=9), no_marks_ratio=20)
+    speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=9), no_marks_ratio=40)

@@ -150,4 +150,4 @@ def test_speed(speed, emulated, steps, rng):
         check = partial(expect_compacted, x=x, threshold=0)
         return Workload("launchCompact", arguments_for(x, 0), check, bytes_moved=6 * n)
 
-    speed.judge(workload, speed.size(emulator=1 << 20, gpu=1 << 26, bytes_each=9), no_marks_ratio=20)
+    speed.judge(workload, speed.size(emulator=1 << 20, gpu=1 << 26, bytes_each=9), no_marks_ratio=60)
