@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cudalab/files/bitmap.hpp>
 #include <cudalab/files/csv.hpp>
 #include <cudalab/files/locks.hpp>
 #include <cudalab/files/table.hpp>
@@ -172,6 +173,23 @@ TEST_F(Files, ALockEndsALongSleep) {
     waitForLock("ready", 60);
     EXPECT_TRUE(fileExists("ready"));
     EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(60));
+}
+
+TEST_F(Files, ABitmapHasPaddedRowsFromTheBottomWithBlueFirst) {
+    const Picture picture{1, 2, {1, 2, 3, 4, 5, 6}};
+    writeBitmap("a.bmp", picture);
+    EXPECT_EQ(textOf("a.bmp").substr(54), "\6\5\4\0\3\2\1\0"s);
+    EXPECT_EQ(readBitmap("a.bmp").rgb, picture.rgb);
+
+    const std::string topFirst = textOf("a.bmp").replace(22, 4, "\xFE\xFF\xFF\xFF");
+    EXPECT_EQ(readBitmap(saved("b.bmp", topFirst)).rgb, (std::vector<unsigned char>{4, 5, 6, 1, 2, 3}));
+}
+
+TEST_F(Files, ABitmapThatIsCutOffOrTooLargeOrAnotherFormatIsRefused) {
+    writeBitmap("a.bmp", {1, 2, {1, 2, 3, 4, 5, 6}});
+    EXPECT_THROW(readBitmap(saved("b", textOf("a.bmp").substr(0, 60))), FileError);
+    EXPECT_THROW(readBitmap(saved("b", textOf("a.bmp").replace(18, 4, "\xFF\xFF\xFF\x7F"))), FileError);
+    EXPECT_THROW(readBitmap(saved("b", textOf("a.bmp").replace(0, 4, "\x89PNG"))), FileError);
 }
 
 }  // namespace

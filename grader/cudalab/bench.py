@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -110,13 +111,17 @@ class _Bench:
         return SideBySide(student, grading.reference, submission, rng, lambda *_: None, len(self._rungs) + 1)
 
     def measure(self, workload: Workload, rules: dict[str, Any]) -> None:
-        timers = {}
-        with ExitStack() as processes:
+        timers, starting = {}, {}
+        # Starting the driver and uploading take far longer than the samples, so the rungs do that together.
+        with ThreadPoolExecutor(len(self._rungs)) as threads, ExitStack() as processes:
             for name, submission in self._rungs.items():
                 student = Student(submission).using(**rules).using(libraries=True)
                 processes.callback(student.restart)
+                starting[name] = threads.submit(Timer, student, workload)
+            processes.callback(wait, starting.values())
+            for name, start in starting.items():
                 with _blaming(name):
-                    timers[name] = Timer(student, workload)
+                    timers[name] = start.result()
                     timers[name].sample(verify=name != "library" or "unverified" not in self._notes)
             for _ in turns_of_a_round():
                 for name, timer in timers.items():

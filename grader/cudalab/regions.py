@@ -3,6 +3,7 @@
 // BEGIN name: what the student is to do
 the answer
 // END name, stub: what stands in for it, if anything must
+// | further lines of the stub
 """
 
 import re
@@ -14,7 +15,8 @@ from cudalab.labs import Lab
 _REGION = re.compile(
     r"^(?P<indent>[ \t]*)// BEGIN (?P<name>[\w-]+)(?:: (?P<task>[^\n]*))?\n"
     r"(?P<body>.*?)"
-    r"^[ \t]*// END (?P=name)(?:, stub: (?P<stub>[^\n]*))?\n",
+    r"^[ \t]*// END (?P=name)(?:, stub:(?P<stub>[^\n]*))?\n"
+    r"(?P<more>(?:[ \t]*// \|[^\n]*\n)*)",
     re.M | re.S,
 )
 _MARKER = re.compile(r"^[ \t]*// (?:BEGIN|END) .*", re.M)
@@ -24,8 +26,9 @@ _PATCH_HEADER = re.compile(r"^// patch on the reference\b", re.M | re.I)
 
 def skeleton_of(reference: Path) -> str:
     def gap(region: re.Match[str]) -> str:
-        lines = [f"// TODO({region['name']}): {region['task'] or 'fill this in.'}", region["stub"]]
-        return "".join(f"{region['indent']}{line}\n" for line in lines if line)
+        lines = [f"// TODO({region['name']}): {region['task'] or 'fill this in.'}", (region["stub"] or "").strip()]
+        more = re.sub(r"(?m)^([ \t]*)// \| ?", r"\1", region["more"])
+        return "".join(f"{region['indent']}{line}\n" for line in lines if line) + more
 
     text = _REGION.sub(gap, reference.read_text(encoding="utf-8"))
     if stray := _MARKER.search(text):

@@ -13,6 +13,12 @@ def test_a_skeleton_keeps_the_task_and_the_stub_and_drops_the_answer(tmp_path):
     assert skeleton_of(reference) == "int f() {\n  // TODO(f): count.\n  return 0;\n}\n"
 
 
+def test_a_stub_may_have_several_lines(tmp_path):
+    reference = tmp_path / "a.cu"
+    reference.write_text("  // BEGIN f: mend it.\n  good();\n  // END f, stub:\n  // | if (a)\n  // |   bad();\n}\n")
+    assert skeleton_of(reference) == "  // TODO(f): mend it.\n  if (a)\n    bad();\n}\n"
+
+
 def test_an_unclosed_region_is_refused_so_that_no_answer_leaks(tmp_path):
     reference = tmp_path / "a.cu"
     reference.write_text("// BEGIN f: count.\nreturn 42;\n// END g\n")
