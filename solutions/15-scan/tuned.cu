@@ -65,7 +65,7 @@ __global__ void addEarlierTiles(unsigned* y, const unsigned* scannedTotals, int 
 // What a tile has told the others. State and sum share one word, so a reader gets both or neither, with no fence.
 enum State : unsigned { silent, ownSum, sumSoFar };
 
-struct alignas(32) Notice {  // a sector each, so that neighbours do not queue for one
+struct alignas(128) Notice {  // a cache line each, so that neighbours do not queue for one
     volatile unsigned long long word;
 
     __device__ void post(State state, unsigned sum) { word = static_cast<unsigned long long>(state) << 32 | sum; }
@@ -103,15 +103,16 @@ __device__ unsigned takeTile(unsigned* tilesTaken) {
 
 constexpr int passThreads = 256;
 constexpr int passWarps = passThreads / lanes;
-constexpr int quadsPerThread = 16;  // long tiles mean few look-backs, and many loads under way at once
+constexpr int quadsPerThread = 8;  // long tiles mean few look-backs, and many loads under way at once
 constexpr int quadsPerTile = passThreads * quadsPerThread;
 
 __device__ uint4 plus(uint4 quad, unsigned sum) { return {quad.x + sum, quad.y + sum, quad.z + sum, quad.w + sum}; }
 
 // A tile waits in registers while its block learns the sum before it. Each warp has a stretch of it, in rows of 32
 // quads.
-__global__ void __launch_bounds__(passThreads) scanInOnePass(const unsigned* __restrict__ x, unsigned* __restrict__ y,
-                                                             int n, Notice* notices, unsigned* tilesTaken) {
+__global__ void __launch_bounds__(passThreads, 4)
+    scanInOnePass(const unsigned* __restrict__ x, unsigned* __restrict__ y, int n, Notice* notices,
+                  unsigned* tilesTaken) {
     __shared__ unsigned warpSums[passWarps];
     const unsigned lane = threadIdx.x % lanes;
     const unsigned warp = threadIdx.x / lanes;

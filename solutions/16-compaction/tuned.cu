@@ -49,7 +49,7 @@ __global__ void scatterKept(const int* x, const unsigned* starts, int* kept, int
 // What a tile has told the others. State and sum share one word, so a reader gets both or neither, with no fence.
 enum State : unsigned { silent, ownSum, sumSoFar };
 
-struct alignas(32) Notice {  // a sector each, so that neighbours do not queue for one
+struct alignas(128) Notice {  // a cache line each, so that neighbours do not queue for one
     volatile unsigned long long word;
 
     __device__ void post(State state, unsigned sum) { word = static_cast<unsigned long long>(state) << 32 | sum; }

@@ -93,6 +93,7 @@ __global__ void scatterKeys(const unsigned* keys, const unsigned* starts, unsign
 
 constexpr int byteValues = 256;
 constexpr int passes = 4;
+constexpr int allCounts = passes * byteValues;  // countBytes has a thread for each
 constexpr int rows = 16;  // of 32 keys, for each warp. Long tiles mean long runs of stores, and few look-backs
 constexpr int sweepTileSize = tileSize * rows;
 
@@ -110,7 +111,7 @@ struct Pass {
 __device__ unsigned byteOf(unsigned key, int pass) { return __byte_perm(key, 0, 0x4440 + pass); }
 
 // Moving keys does not change how many have each byte, so the counts of every pass can be taken before the first.
-__global__ void __launch_bounds__(passes* byteValues) countBytes(const unsigned* __restrict__ keys, int n, Pass* plan) {
+__global__ void __launch_bounds__(allCounts) countBytes(const unsigned* __restrict__ keys, int n, Pass* plan) {
     constexpr int copies = 8;  // against bank conflicts
     __shared__ unsigned counts[passes][byteValues][copies];
     const unsigned copy = threadIdx.x % copies;
@@ -144,8 +145,18 @@ __device__ unsigned peersOf(unsigned byte) {
     unsigned peers = allLanes;
 #pragma unroll
     for (unsigned bit = 1; bit < byteValues; bit *= 2) {
-        const unsigned set = __ballot_sync(allLanes, byte & bit);
-        peers &= byte & bit ? set : ~set;
+        // This is `set = __ballot_sync(allLanes, byte & bit); alike = byte & bit ? set : ~set`, for which the compiler
+        // takes more instructions, in the sort's busiest loop.
+        unsigned alike = 0;
+        asm volatile(
+            "{ .reg .pred isSet;"
+            "  and.b32 %0, %1, %2;"
+            "  setp.ne.u32 isSet, %0, 0;"
+            "  vote.sync.ballot.b32 %0, isSet, 0xFFFFFFFF;"
+            "  @!isSet not.b32 %0, %0; }"
+            : "=r"(alike)
+            : "r"(byte), "r"(bit));
+        peers &= alike;
     }
     return peers;
 }
@@ -238,7 +249,7 @@ void launchSort(const unsigned* keys, unsigned* sorted, int n, unsigned* spare, 
     Pass* const plan = reinterpret_cast<Pass*>(notices + passes * noticesPerPass);
     CUDA_CHECK(cudaFuncSetAttribute(sweep, cudaFuncAttributeMaxDynamicSharedMemorySize, tileBytes));
     CUDA_CHECK(cudaMemsetAsync(scratch, 0, passes * (noticesPerPass * sizeof(unsigned) + sizeof(Pass))));
-    countBytes<<<std::min(tiles, 256), passes * byteValues>>>(keys, n, plan);
+    countBytes<<<std::min(tiles, 256), allCounts>>>(keys, n, plan);
     scanBytes<<<passes, tileSize>>>(plan);
 
     const unsigned* from = keys;
