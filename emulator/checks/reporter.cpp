@@ -69,7 +69,9 @@ Element Reporter::element(uint64_t address, uint32_t elementBytes) const {
         }
         case address::Tag::local: {
             const auto local = address::Local::decode(address);
-            return placed("", "a per-thread array", int64_t{local.offset} - local.start, 0, local.size, elementBytes);
+            const LocalObject& object = scene.program.localObject(local.object);
+            return placed(object.name, "a per-thread array", int64_t{local.offset} - local.start, 0, object.size,
+                          elementBytes);
         }
         default:
             return placed("", "the kernel's arguments", static_cast<int64_t>(address - address::firstParameter), 0, 0,

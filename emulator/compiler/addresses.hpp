@@ -24,7 +24,7 @@ inline constexpr uint32_t sharedOffset(uint32_t address) { return address % (1U 
 
 inline constexpr uint64_t firstParameter = tagged(Tag::parameter, 1U << 31);
 
-// A local address carries the bounds of its object, and a biased offset into the thread's stack.
+// A local address carries its object's number and start, and a biased offset into the thread's stack.
 struct Local {
     static constexpr uint32_t offsetBits = 22;
     static constexpr uint32_t boundBits = 19;
@@ -32,11 +32,11 @@ struct Local {
     static constexpr uint32_t mostBytes = (1U << boundBits) - 1;
 
     uint32_t start = 0;
-    uint32_t size = 0;
+    uint32_t object = 0;
     int32_t offset = 0;
 
     [[nodiscard]] constexpr uint64_t encode() const {
-        return tagged(Tag::local, (uint64_t{size} << boundBits | start) << offsetBits | (offset + bias));
+        return tagged(Tag::local, (uint64_t{object} << boundBits | start) << offsetBits | (offset + bias));
     }
     static constexpr Local decode(uint64_t address) {
         return {static_cast<uint32_t>(address >> offsetBits) & mostBytes,

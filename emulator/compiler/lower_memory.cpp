@@ -58,7 +58,14 @@ bool Lowering::offsetsFrame(const Statement& statement) {
     const auto start = static_cast<uint64_t>(statement.operands[2].value);
     const auto end = std::ranges::upper_bound(objectStarts_, start);
     if (end == objectStarts_.end()) return false;
-    copy(write(statement.operands[0], Type::u64), localAddress(depot_->offset + start, *end - start));
+    // An object reaches to the next one, unless the debug information tells it from its padding.
+    LocalObject object{static_cast<uint32_t>(depot_->offset + start), static_cast<uint32_t>(*end - start)};
+    const auto& described = symbol_.unit->syntax.stackVariables;
+    if (const auto variables = described.find(depot_->variable->name); variables != described.end())
+        for (const ptx::StackVariable& variable : variables->second)
+            if (variable.offset == start && variable.bytes != 0 && variable.bytes <= *end - start)
+                object = {object.start, static_cast<uint32_t>(variable.bytes), variable.name};
+    copy(write(statement.operands[0], Type::u64), localAddress(object));
     return true;
 }
 

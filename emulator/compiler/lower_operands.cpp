@@ -153,19 +153,22 @@ ir::Values Lowering::specialRegister(const std::string& name) {
     return name.ends_with("_hi") ? Values{time[1]} : time;
 }
 
-ir::Values Lowering::localAddress(uint32_t start, uint32_t size) {
+ir::Values Lowering::localAddress(const LocalObject& object) {
+    std::vector<LocalObject>& objects = tables_.program.localObjects;
+    const auto [entry, added] = objectNumbers_.try_emplace({object.start, object.size}, objects.size());
+    if (added) objects.push_back(object);
     Values address = fresh(2);
-    emit(Effect::localAddress, address, {}, tables_.program.localObjects.size());
-    tables_.program.localObjects.push_back({start, size});
+    emit(Effect::localAddress, address, {}, entry->second);
     return address;
 }
 
 ir::Values Lowering::addressOf(Name& name) {
     if (name.kernelParameter) return literal64(address::firstParameter + name.offset);
-    if (name.variable->space == Space::local) return localAddress(name.offset, name.variable->bytes);
+    if (name.variable->space == Space::local)
+        return localAddress({name.offset, static_cast<uint32_t>(name.variable->bytes)});
     // A function's parameter lives in registers, so its address is that of a copy on the stack.
     const auto bytes = static_cast<uint32_t>(name.rows.size() * 4);
-    Values address = localAddress(reserveStack(bytes, name.variable->alignment), bytes);
+    Values address = localAddress({reserveStack(bytes, name.variable->alignment), bytes});
     for (uint32_t row = 0; row < name.rows.size(); ++row) {
         emit(Effect::store, {}, {address[0], address[1], name.rows[row]}, tables_.program.sites.size());
         tables_.program.sites.push_back(

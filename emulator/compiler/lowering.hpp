@@ -57,7 +57,7 @@ private:
     Values readName(const Operand& operand);
     Values specialRegister(const std::string& name);
     Values addressOf(Name& name);
-    Values localAddress(uint32_t start, uint32_t size);
+    Values localAddress(const LocalObject& object);
     uint32_t reserveStack(uint64_t bytes, uint32_t alignment);
     // The rows to write. If the register is wider than the type, finishWrites() extends it.
     Values write(const Operand& operand, ptx::Type type);
@@ -100,6 +100,7 @@ private:
     uint32_t expansionDepth_ = 0;
     std::vector<std::pair<Values, bool>> extensions_;  // a register, and whether to extend its sign
     std::vector<uint32_t> objectStarts_;
+    std::map<std::pair<uint32_t, uint32_t>, uint32_t> objectNumbers_;  // by start and size
     const Name* depot_ = nullptr;
     Values results_;
     Value carry_;

@@ -167,8 +167,9 @@ struct SharedVariable {
 };
 
 struct LocalObject {
-    uint32_t start = 0;
+    uint32_t start = 0;  // in its function's frame
     uint32_t size = 0;
+    std::string name;  // known in a debug twin
 };
 
 struct Program {
@@ -190,6 +191,11 @@ struct Program {
     bool hasLoops = false;
     bool debug = false;
 
+    // A wild address may hold any number.
+    [[nodiscard]] const LocalObject& localObject(uint32_t number) const {
+        static const LocalObject none;
+        return number < localObjects.size() ? localObjects[number] : none;
+    }
     [[nodiscard]] const Annotation& about(const Instruction& instruction) const {
         return annotations[&instruction - instructions.data()];
     }

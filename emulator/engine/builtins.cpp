@@ -26,7 +26,7 @@ void localAddress(Lanes& lanes, const Instruction& instruction) {
     Core& core = coreOf(lanes);
     const LocalObject& object = core.program.localObjects[instruction.mode];
     const uint32_t start = core.frame->stackBase + object.start;
-    writeWide(lanes, instruction, address::Local{start, object.size, static_cast<int32_t>(start)}.encode());
+    writeWide(lanes, instruction, address::Local{start, instruction.mode, static_cast<int32_t>(start)}.encode());
 }
 
 void undefine(Lanes& lanes, const Instruction& instruction) {

@@ -64,7 +64,8 @@ void accessLocal(Core& core, const Instruction& instruction) {
         }
         if (offset % site.bytes == 0 && offset >= local.start &&
             uint64_t{offset} + site.bytes <=
-                std::min<uint64_t>(local.start + local.size, core.warp->local.defined.size())) {
+                std::min<uint64_t>(local.start + core.program.localObject(local.object).size,
+                                   core.warp->local.defined.size())) {
             accessAt(core, instruction, site, address, offset);
             continue;
         }

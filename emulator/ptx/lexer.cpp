@@ -70,7 +70,7 @@ std::string Lexer::takeString() {
     return bytes;
 }
 
-void Lexer::skipBlock() {
+std::string_view Lexer::takeBlock() {
     if (!at("{")) failExpecting("'{'");
     for (size_t from = position_;;) {
         const size_t close = text_.find('}', from);
@@ -78,12 +78,13 @@ void Lexer::skipBlock() {
         // Comments in a section spell out names, and those of lambdas have braces.
         const std::string_view before = text_.substr(from, close - from);
         if (before.substr(before.rfind('\n') + 1).find("//") == std::string_view::npos) {
+            const std::string_view block = text_.substr(position_, close - position_);
             position_ = close + 1;
-            break;
+            advance();
+            return block;
         }
         from = text_.find('\n', close);
     }
-    advance();
 }
 
 void Lexer::fail(std::string_view problem) const {

@@ -42,8 +42,8 @@ public:
     std::string_view expect(Token::Kind kind, std::string_view what);
     // Takes a string, and gives its bytes without quotes and escapes.
     std::string takeString();
-    // Skips from "{" past the next "}" without reading what is between: debug sections are most of a -G build.
-    void skipBlock();
+    // Takes the text from "{" to the next "}" as it is: debug sections are most of a -G build.
+    std::string_view takeBlock();
 
     [[noreturn]] void fail(std::string_view problem) const;
     [[noreturn]] void failExpecting(std::string_view what) const;

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "ptx/body.hpp"
 #include "ptx/constant.hpp"
+#include "ptx/debug_info.hpp"
 #include "ptx/declaration.hpp"
 
 namespace cudalab::ptx {
@@ -21,6 +22,7 @@ public:
 
     Module module() && {
         while (!lexer_.at(Token::Kind::end)) directive();
+        module_.stackVariables = stackVariables(sections_[".debug_abbrev"], sections_[".debug_info"]);
         return std::move(module_);
     }
 
@@ -41,8 +43,8 @@ private:
             module_.files[number] = lexer_.takeString();
             while (lexer_.accept(",")) lexer_.expect(Token::Kind::number, "a file's time or size");
         } else if (lexer_.accept(".section")) {
-            lexer_.expect(Token::Kind::dotted, "a section's name");
-            lexer_.skipBlock();
+            const std::string_view name = lexer_.expect(Token::Kind::dotted, "a section's name");
+            sections_[name] = lexer_.takeBlock();
         } else if (lexer_.accept(".pragma")) {
             skipPragma(lexer_);
         } else if (lexer_.accept(".alias")) {
@@ -117,6 +119,7 @@ private:
     Lexer lexer_;
     DeclarationParser declarations_;
     Module module_;
+    std::map<std::string_view, std::string_view> sections_;
     Positions functions_;
     Positions variables_;
 };

@@ -97,10 +97,17 @@ struct Function {
     uint32_t maxThreads = 0;                                        // product of .maxntid or .reqntid; 0 if absent
 };
 
+struct StackVariable {
+    std::string name;
+    uint64_t offset = 0;  // in its function's depot
+    uint64_t bytes = 0;   // 0 if unknown
+};
+
 struct Module {
     std::vector<Variable> variables;
     std::vector<Function> functions;  // one entry a name: a definition replaces its declaration
     std::map<uint32_t, std::string> files;
+    std::map<std::string, std::vector<StackVariable>> stackVariables;  // of a -G build, by depot
 };
 
 }  // namespace cudalab::ptx
