@@ -10,6 +10,9 @@
 namespace cudalab {
 namespace {
 
+// What one lane's call counts for, in instructions, so that an endless loop of them ends about as soon as any other.
+constexpr uint64_t callWorth = 100;
+
 Core& coreOf(Lanes& lanes) { return static_cast<Core&>(lanes); }
 
 void writeWide(Lanes& lanes, const Instruction& instruction, uint64_t value) {
@@ -70,6 +73,7 @@ uint64_t print(Core& core, const RowRef* arguments, uint32_t lane) {
     // A GPU's buffer for printf is a ring of this size, and what does not fit is lost.
     constexpr size_t mostOutput = 8 << 20;
     if (core.output.size() >= mostOutput || core.plan.mode == Plan::Mode::twin) return 0;
+    core.executed += callWorth;
     return formatPrintf([&](uint64_t address) { return peek(core, lane, address); }, wideValue(core, arguments, lane),
                         wideValue(core, arguments + 2, lane), core.output);
 }
@@ -107,7 +111,6 @@ void release(Core& core, const Instruction& instruction, uint64_t address, uint3
 }
 
 void builtin(Lanes& lanes, const Instruction& instruction) {
-    constexpr uint64_t instructionsWorth = 200;
     Core& core = coreOf(lanes);
     core.needOrder();
     const auto which = static_cast<Builtin>(instruction.mode);
@@ -115,7 +118,7 @@ void builtin(Lanes& lanes, const Instruction& instruction) {
     const RowRef* arguments = instruction.rows + instruction.outputs;
     std::array<Row, 2> results{};
     forEachLane(core.active(), [&](uint32_t lane) {
-        core.executed += instructionsWorth;
+        core.executed += which == Builtin::print ? 1 : callWorth;
         uint64_t result = 0;
         if (which == Builtin::print)
             result = print(core, arguments, lane);

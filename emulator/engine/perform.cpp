@@ -105,6 +105,7 @@ void updateAtomically(const Request& request, std::byte* data, DefinedBytes& def
     SiteState& state = request.state;
     const Shape& shape = state.shape;
     const auto lanes = static_cast<uint32_t>(std::popcount(shape.lanes));
+    core.executed += 4 + lanes;  // what it takes to emulate, so that an endless loop of them ends as soon as any other
     (shared ? state.counters.sharedAtomics : state.counters.globalAtomics) += lanes;
     state.counters.atomicConflicts += lanes - distinctAddresses(shape);
     // Shared memory has no floating-point atomics, so ptxas loops on a load and a compare-and-swap.

@@ -136,10 +136,13 @@ void Scheduler::checkLimits(Block& block) {
                                         "Who should end the wait? Has it already missed its chance, or is it in a "
                                         "block that cannot start until this one ends?",
                                         at};
+            if (spent > launch.launchInstructionLimit)
+                return Reporter::Report{
+                    concat(who, " was here when the launches had used up their limit of warp instructions."),
+                    "Is the launch far larger than the work, or made far more often than it needs to be?", at};
             return Reporter::Report{
-                concat(who, " was still running after ", std::min(instructionLimit_, launch.launchInstructionLimit),
-                       " warp instructions, which is the limit."),
-                "Does the loop's condition become false for every thread? Is the launch far larger than the work?", at};
+                concat(who, " was still running after ", instructionLimit_, " warp instructions, which is the limit."),
+                "Does the loop's condition become false for every thread?", at};
         });
     throw Stop{Fault::timeout};
 }
