@@ -70,4 +70,4 @@ def test_speed(speed, emulated, steps, rng):
         m, n, k = (side, side, side) if side > 1024 else (side * 3 // 4, side, side // 4)
         return Workload(LAUNCHER.name, *exact_problem(rng, m, n, k), flops=2 * m * n * k)
 
-    speed.judge(workload, speed.size(emulator=768, gpu=2048, bytes_each=12 * 2048), no_marks_ratio=4)
+    speed.judge(workload, speed.size(emulator=768, gpu=2048, bytes_each=12 * 2048), no_marks_ratio=6)

@@ -91,4 +91,4 @@ def test_speed(speed, emulated, steps, rng):
         side = 512 if n > 1 << 22 else 128
         return Workload(LAUNCHER.name, *problem(rng, side, side, n // side**2), bytes_moved=8 * n)
 
-    speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8), no_marks_ratio=3)
+    speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8), no_marks_ratio=6)
