@@ -70,7 +70,7 @@ struct Registry {
 Module* moduleOf(void** handle) { return reinterpret_cast<Module*>(handle); }
 
 // Launches nest when one's arguments call a function that launches.
-thread_local std::array<CallConfiguration, 8> configurations;
+constinit thread_local std::array<CallConfiguration, 8> configurations{};
 thread_local size_t configurationCount = 0;
 
 }  // namespace

@@ -173,8 +173,11 @@ void Runtime::handle(const LaunchKernel& request) {
                   .blockInstructionLimit = blockInstructionLimit_,
                   .cores = settings_.cores,
                   .wholeFootprint = mayOverlap || settings_.traceBuffers};
-    submit(work, [this, kernel = loaded.kernel, launch = std::move(launch), dry = drySeconds_](Work& running) mutable {
+    const double saving = message_.origin == Origin::graph && !drySeconds_ ? cost::graphSavingSeconds : 0;
+    submit(work, [this, saving, kernel = loaded.kernel, launch = std::move(launch),
+                  dry = drySeconds_](Work& running) mutable {
         executor_.launch(running, *kernel, launch, dry);
+        running.seconds -= std::min(running.seconds, saving);
     });
 }
 

@@ -13,6 +13,7 @@ namespace cudalab::device {
 namespace cost {
 inline constexpr double callSeconds = 2e-6;  // that the host spends in a call
 inline constexpr double graphNodeSeconds = 0.2e-6;
+inline constexpr double graphSavingSeconds = 1.2e-6;  // of a kernel's launch overhead
 inline constexpr double copyLatency = 2e-6;
 inline constexpr double markerSeconds = 0.5e-6;
 inline constexpr double pinnedBytesPerSecond = 25e9;
