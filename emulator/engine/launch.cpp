@@ -117,7 +117,8 @@ Cores speculate(Plan& plan, uint32_t coreCount) {
             for (uint64_t first = 0; (first = next.fetch_add(batch)) < blocks;) {
                 const uint64_t before = core->executed;
                 scheduler.run(first, std::min(first + batch, blocks));
-                if ((executed += core->executed - before) > launch.launchInstructionLimit) throw Abandoned{};
+                executed += core->executed - before;
+                if (executed > launch.launchInstructionLimit) throw Abandoned{};
             }
         } catch (...) {
             abandoned = true;

@@ -157,8 +157,8 @@ uint64_t sizeOf(const std::map<uint64_t, Entry>& entries, uint64_t type, int dep
     const Entry& entry = found->second;
     if (entry.tag == pointerType || entry.tag == referenceType) return 8;
     uint64_t bytes = entry.bytes != 0 ? entry.bytes : sizeOf(entries, entry.type, depth + 1);
-    while (entry.tag == arrayType && entry.bytes == 0 && ++found != entries.end() && found->second.tag == subrange)
-        bytes *= found->second.count;
+    if (entry.tag != arrayType || entry.bytes != 0) return bytes;
+    for (++found; found != entries.end() && found->second.tag == subrange; ++found) bytes *= found->second.count;
     return bytes;
 }
 

@@ -13,7 +13,7 @@ namespace {
 using namespace protocol;
 
 TEST(BadInput, RandomConversationsGetAnswers) {
-    std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+    std::mt19937 random(7);
     size_t succeeded = 0;
     for (int round = 0; round < 300; ++round) {
         std::vector<uint8_t> input(2000);

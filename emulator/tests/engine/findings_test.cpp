@@ -13,14 +13,9 @@ struct Case {
     std::string body;
 };
 
-const std::string readNeighbour = "xor.b32 %r1, %t, 1; mad.lo.u32 %r1, %r1, 4, %s; ld.shared.u32 %r2, [%r1];";
-const std::string readOtherWarp = "xor.b32 %r1, %t, 32; mad.lo.u32 %r1, %r1, 4, %s; ld.shared.u32 %r2, [%r1];";
-const std::string writeOwn = "st.shared.u32 [%st], %t;";
-const std::string onlyThread0 = "setp.ne.u32 %p1, %t, 0; @%p1 ret;";
-
 // Each block writes a word and takes a ticket; the last one reads block 0's word.
 std::string ticket(const std::string& fence) {
-    return onlyThread0 + "st.global.u32 [%bi], %i;" + fence +
+    return "setp.ne.u32 %p1, %t, 0; @%p1 ret; st.global.u32 [%bi], %i;" + fence +
            "atom.global.add.u32 %r1, [%a], 1; setp.ne.u32 %p1, %r1, 7; @%p1 ret; ld.global.u32 %r2, [%b]; "
            "st.global.u32 [%a], 0;";
 }
@@ -32,6 +27,9 @@ std::string lock(const std::string& fence) {
 }
 
 std::vector<Case> cases() {
+    const std::string readNeighbour = "xor.b32 %r1, %t, 1; mad.lo.u32 %r1, %r1, 4, %s; ld.shared.u32 %r2, [%r1];";
+    const std::string readOtherWarp = "xor.b32 %r1, %t, 32; mad.lo.u32 %r1, %r1, 4, %s; ld.shared.u32 %r2, [%r1];";
+    const std::string writeOwn = "st.shared.u32 [%st], %t;";
     return {
         {"LastElement", 4, 256, "", "st.global.u32 [%bi], %i;"},
         {"OnePastTheEnd", 4, 256, "out-of-bounds", "st.global.u32 [%bi+4], %i;"},

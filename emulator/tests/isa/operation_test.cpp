@@ -63,7 +63,7 @@ constexpr std::array lanewise{"add.s32 d, a, b",         "add.s64 d, a, b",
                               "cvt.rn.f16.s32 d, a",     "vabsdiff4.u32.u32.u32.add d, a, b, c"};
 
 TEST(Operation, ComputesActiveLanesAlikeAndLeavesTheRest) {
-    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+    std::mt19937 random(1);
     for (const char* text : lanewise) {
         const std::vector<Row> inputs = randomRows(random);
         const LaneMask active = random();
@@ -139,7 +139,7 @@ TEST(Operation, AnyMixOfModifiersIsRefusedOrRuns) {
         seeds.push_back(statementOf(text));
     for (const ptx::Statement& seed : seeds) words.insert(words.end(), seed.modifiers.begin(), seed.modifiers.end());
 
-    std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+    std::mt19937 random(2);
     const std::vector<Row> inputs = randomRows(random);
     uint32_t accepted = 0;
     for (uint32_t round = 0; round < 30000; ++round) {

@@ -35,7 +35,7 @@ std::string mutated(std::string text, std::mt19937& random) {
 
 TEST(Mutation, DamagedInputIsReadOrRefused) {
     constexpr int rounds = 5000;
-    std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
+    std::mt19937 random(1);
     for (const std::string& seed : {std::string(sample), container(entry(".entry k() { ret; }"))}) {
         ASSERT_TRUE(readAnything(seed));
         int accepted = 0;

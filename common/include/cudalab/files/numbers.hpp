@@ -23,7 +23,8 @@ bool takeNumber(std::string_view& text, T& value) {
     const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value);
     if (error == std::errc::invalid_argument) return false;
     // from_chars does not say whether it was too large or too small.
-    if (error != std::errc()) value = static_cast<T>(std::strtod(std::string(rest.data(), end).c_str(), nullptr));
+    if (error != std::errc())
+        value = static_cast<T>(std::strtod(std::string(rest.substr(0, end - rest.data())).c_str(), nullptr));
     if (negative) value = -value;
     text = rest.substr(end - rest.data());
     return true;
