@@ -110,17 +110,8 @@ int main(int argc, char** argv) try {
     const int m = sizes[0], n = sizes[1], k = sizes[2];
 
     const std::vector<float> hostA = cudalab::smallWholeNumbers(m * k), hostB = cudalab::smallWholeNumbers(k * n);
-    std::vector<float> expected(m * n);
-    for (int row = 0; row < m; ++row) {
-        for (int i = 0; i < k; ++i) {
-            const float factor = hostA[row * k + i], *from = &hostB[i * n];
-            float* const to = &expected[row * n];
-            for (int column = 0; column < n; ++column) to[column] += factor * from[column];
-        }
-    }
-
     const cudalab::DeviceBuffer<float> deviceA(hostA), deviceB(hostB);
-    cudalab::Contest contest(expected, 2.0 * m * n * k, "GFLOP/s");
+    cudalab::Contest contest(cudalab::hostProduct(hostA, hostB, m, n, k), 2.0 * m * n * k, "GFLOP/s");
     const float *const a = deviceA.data(), *const b = deviceB.data();
     float* const c = contest.result();
 

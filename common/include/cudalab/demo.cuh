@@ -34,6 +34,19 @@ inline std::vector<float> smallWholeNumbers(std::size_t count) {
     return values;
 }
 
+// The product of a, which is m × k, and b, which is k × n, on the host.
+inline std::vector<float> hostProduct(const std::vector<float>& a, const std::vector<float>& b, int m, int n, int k) {
+    std::vector<float> c(static_cast<std::size_t>(m) * n);
+    for (int row = 0; row < m; ++row) {
+        for (int i = 0; i < k; ++i) {
+            const float factor = a[row * k + i], *from = &b[i * n];
+            float* const to = &c[row * n];
+            for (int column = 0; column < n; ++column) to[column] += factor * from[column];
+        }
+    }
+    return c;
+}
+
 // Runs several ways to compute one array, and prints the speed of each and whether it was right.
 class Contest {
 public:
