@@ -16,6 +16,8 @@ from cudalab.record import Record
 from cudalab.regions import skeleton_of
 from cudalab.toolchain import select_gpu
 
+_GPU_BYTES_OF_A_CHECK = 6 << 30  # the largest speed step's, with the reference's arrays
+
 
 @dataclass(frozen=True)
 class Case:
@@ -40,9 +42,12 @@ def cases_of(lab: Lab) -> list[Case]:
 
 
 def verify_all(cases: Sequence[Case], backend: str, seed: int | None) -> Iterator[tuple[Case, Record, list[str]]]:
-    """In order, each case with its record and its problems. A GPU is timed by one check at a time."""
+    """In order, each case with its record and its problems."""
     paths.native()
-    workers = 1 if select_gpu(backend) else len(os.sched_getaffinity(0))
+    workers = len(os.sched_getaffinity(0))
+    if gpu := select_gpu(backend):
+        memory_bytes = min(gpu.memory_bytes, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") // 2)
+        workers = max(1, min(workers, memory_bytes // _GPU_BYTES_OF_A_CHECK))
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         for case, result in zip(cases, pool.map(verify, cases, repeat(backend), repeat(seed)), strict=True):
             yield case, *result

@@ -23,7 +23,7 @@ from cudalab.grading import Grading
 from cudalab.labs import Lab
 from cudalab.regions import whole_source
 from cudalab.testing.arguments import describe
-from cudalab.testing.speed import MakeWorkload, Speed, Timer, Workload, turns_of_a_round
+from cudalab.testing.speed import MakeWorkload, Speed, Timer, Workload, turn_to_time, turns_of_a_round
 from cudalab.testing.student import Student
 from cudalab.toolchain import CompileError
 
@@ -123,10 +123,11 @@ class _Bench:
                 with _blaming(name):
                     timers[name] = start.result()
                     timers[name].sample(verify=name != "library" or "unverified" not in self._notes)
-            for _ in turns_of_a_round():
-                for name, timer in timers.items():
-                    with _blaming(name):
-                        timer.samples.append(timer.sample())
+            with turn_to_time():
+                for _ in turns_of_a_round():
+                    for name, timer in timers.items():
+                        with _blaming(name):
+                            timer.samples.append(timer.sample())
 
         library = timers.get("library")
         rungs = [

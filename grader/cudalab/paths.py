@@ -65,9 +65,9 @@ def fingerprint(*parts: object) -> str:
 
 
 @contextmanager
-def locked(file: Path) -> Iterator[None]:
+def locked(file: Path, mode: str = "a") -> Iterator[None]:
     """Lets one process in at a time. The kernel frees the lock if its holder dies."""
-    with file.open("a") as lock:
+    with file.open(mode) as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 

@@ -4,10 +4,12 @@ import json
 import math
 import os
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,10 @@ from cudalab.toolchain import CompileError, Gpu, find_nvcc
 FULL_MARKS_RATIO = 1.2
 _SAMPLES = 15  # in each round
 _MOST_ROUNDS = 4
+_ATTEMPTS = 6  # at an undisturbed round
+_PAUSE_SECONDS = 0.3
+_MOST_NOISE = 0.1
+_TIMER_JITTER_MS = 0.01
 _LONGEST_ROUND_SECONDS = 2  # very slow code needs few samples
 
 
@@ -111,10 +117,7 @@ class Speed:
         while len(fresh) < _MOST_ROUNDS and (not fresh or min(fresh) > 1.25 * mine.median):
             mine.load(make(self.rng, size))
             fresh.append(mine.sample(verify=True))
-            for _ in turns_of_a_round():
-                with _our_fault():
-                    theirs.samples.append(theirs.sample())
-                mine.samples.append(mine.sample())
+            take_undisturbed_samples(mine, theirs)
 
         milliseconds = mine.median if min(fresh) <= 1.25 * mine.median else min(fresh)
         # The events were read in the student's process. Our own clock, less the overhead of asking, must agree.
@@ -128,6 +131,39 @@ class Speed:
             "samples": mine.samples,
             "reference_samples": theirs.samples,
         }
+
+
+def take_undisturbed_samples(mine: "Timer", theirs: "Timer") -> None:
+    """Another job on the card must never cost points, so a noisy round is repeated, and at last is an error."""
+    for attempt in range(_ATTEMPTS):
+        time.sleep(_PAUSE_SECONDS * attempt)
+        mine.samples, theirs.samples = [], []
+        with turn_to_time():
+            for _ in turns_of_a_round():
+                with _our_fault():
+                    theirs.samples.append(theirs.sample())
+                mine.samples.append(mine.sample())
+        # Noise only adds time, so full marks stand if the best samples earn them too.
+        full_marks = all(
+            pick(mine.samples) <= FULL_MARKS_RATIO * pick(theirs.samples) for pick in (min, statistics.median)
+        )
+        if full_marks or (mine.is_steady and theirs.is_steady):
+            return
+    if not theirs.is_steady:  # otherwise the noise is the student's own
+        raise CudalabError(
+            f"the GPU is too busy to time: the reference's samples vary by {theirs.noise:.0%}. "
+            "Try again when it is idle, or use --backend emulator"
+        )
+
+
+@contextmanager
+def turn_to_time() -> Iterator[None]:
+    """One grader on the machine times at once, whichever user runs it."""
+    lock = Path(tempfile.gettempdir(), "cudalab-gpu.lock")
+    with suppress(FileExistsError):
+        lock.touch(0o444, exist_ok=False)
+    with paths.locked(lock, "r"):
+        yield
 
 
 def turns_of_a_round() -> Iterator[int]:
@@ -158,6 +194,10 @@ class Timer:
         """The interquartile range over the median."""
         lower, _, upper = statistics.quantiles(self.samples, n=4)
         return (upper - lower) / max(self.median, 1e-6)
+
+    @property
+    def is_steady(self) -> bool:
+        return self.noise * self.median <= max(_MOST_NOISE * self.median, _TIMER_JITTER_MS)
 
     def load(self, workload: Workload) -> None:
         self.workload = workload
