@@ -13,7 +13,10 @@ def problem(rng, rows, columns):
     """The arguments, and a check of the result. Every bit of each value must arrive."""
     matrix = rng.random((rows, columns), np.float32) - np.float32(0.25)
     arguments = {"in": In(matrix), "out": Out((columns, rows), np.float32), "rows": rows, "columns": columns}
-    return arguments, lambda call: call.expect("out", matrix.T)
+    want = np.empty((columns, rows), np.float32)
+    for top in range(0, rows, 16):  # the host's caches like a strided walk no better than the device's do
+        want[:, top : top + 16] = matrix[top : top + 16].T
+    return arguments, lambda call: call.expect("out", want)
 
 
 def shapes(rng):

@@ -23,10 +23,10 @@ def expect_array(
     headline = f"wrong result{f', with {case}' if case else ''}"
     if got.shape != want.shape:
         raise Failure(headline, f"{name} has {got.size} values, and should have {want.size}.", cause="wrong-size")
-    if rtol or np.any(atol) or "f" in (got.dtype.kind, want.dtype.kind):
+    wrong = got != want
+    # isclose is many times slower, which shows on the arrays of a speed step, and most of those are exact.
+    if wrong.any() and (rtol or np.any(atol) or "f" in (got.dtype.kind, want.dtype.kind)):
         wrong = ~np.isclose(got, want, rtol=rtol, atol=np.asarray(atol), equal_nan=True)
-    else:
-        wrong = got != want
     if not wrong.any():
         return
 
