@@ -37,7 +37,8 @@ cudalab_emulator_test(memory_test memory cudalab_core)
 
 # The code that works on rows is built once for each SIMD width. The device process picks one when it starts.
 set(CUDALAB_ENGINE_VARIANTS base)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+option(CUDALAB_AVX2 "Build the engine for AVX2 too, on x86-64" ON)
+if(CUDALAB_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND CUDALAB_ENGINE_VARIANTS avx2)
     set(flags_avx2 -march=x86-64-v3)
 endif()

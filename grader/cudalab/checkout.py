@@ -28,13 +28,15 @@ def build_native() -> Path:
 
 
 def build_everything() -> None:
-    """Adds the tests and the labs, in the same folder, so that nothing is compiled twice."""
+    """Adds the tests, in the same folder, so that nothing is compiled twice."""
     from cudalab.toolchain import find_nvcc
 
     build_native()
-    print("cudalab: building the tests and the labs", file=sys.stderr)
+    print("cudalab: building the tests", file=sys.stderr)
     with locked(BUILD / "lock"):
-        _build("all", ["-DBUILD_TESTING=ON", "-DCUDALAB_BUILD_LABS=ON", f"-DCMAKE_CUDA_COMPILER={find_nvcc().path}"])
+        # One lab shows that CMake can build them. The tests build every lab through the grader.
+        labs = ["-DCUDALAB_BUILD_LABS=ON", "-DCUDALAB_LABS=*-vector-add", f"-DCMAKE_CUDA_COMPILER={find_nvcc().path}"]
+        _build("all", ["-DBUILD_TESTING=ON", *labs])
 
 
 def _is_built(sources: str) -> bool:
