@@ -58,7 +58,7 @@ __global__ void findChunks(const int* __restrict__ rowStart, float* __restrict__
 }
 
 // Each block takes chunkSize entries, whichever rows they are in, so all have the same work. y must start as zeros.
-__global__ void __launch_bounds__(threads, 2048 / threads)
+__global__ void __launch_bounds__(threads)
     spmvByChunks(const int* __restrict__ rowStart, const int* __restrict__ columns, const float* __restrict__ values,
                  const float* __restrict__ x, float* __restrict__ y, int rows, int entries) {
     __shared__ float products[chunkSize];
