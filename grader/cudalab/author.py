@@ -62,8 +62,17 @@ def verify(case: Case, backend: str = "auto", seed: int | None = None) -> tuple[
     elif case.file.name == "baseline.cu":
         problems = _baseline_problems(case.file.read_text(encoding="utf-8"), record)
     else:
-        problems = (f"{step.id} should pass" for step in record.steps if step.status != "pass")
+        stated = _stated_passes(case.file.read_text(encoding="utf-8")) if case.file.parent.name == "variants" else None
+        problems = _unpassed(record, stated or {step.id for step in record.steps})
     return record, list(problems)
+
+
+def _stated_passes(text: str) -> set[str]:
+    return {step for line in re.findall(r"^// passes: (.*)", text, re.M) for step in re.split(r"[, ]+", line)}
+
+
+def _unpassed(record: Record, steps: set[str]) -> Iterator[str]:
+    return (f"{step.id} should pass" for step in record.steps if step.id in steps and step.status != "pass")
 
 
 def _skeleton_problems(lab: Lab, record: Record) -> Iterator[str]:
@@ -91,10 +100,7 @@ def mistake_problems(text: str, record: Record) -> Iterator[str]:
             yield f"{step.id} should fail with {expected[step.id]}, but is {step.status} {step.cause}".rstrip()
         if step.id not in expected and step.status in ("fail", "error"):
             yield f"{step.id} should not fail"
-    for passing in re.findall(r"^// passes: (.*)", text, re.M):
-        for step in record.steps:
-            if step.id in re.split(r"[, ]+", passing) and step.status != "pass":
-                yield f"{step.id} should pass"
+    yield from _unpassed(record, _stated_passes(text))
     for phrase in re.findall(r"^// says: (.*)", text, re.M):
         if not any(phrase in f"{step.message}\n{step.hint}" for step in record.steps):
             yield f"no step says: {phrase}"

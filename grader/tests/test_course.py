@@ -13,5 +13,5 @@ SAMPLE_LAB = Path(__file__).parent / "course" / "labs" / "01-scale"
 @pytest.mark.parametrize("backend", ["emulator", pytest.param("gpu", marks=pytest.mark.gpu)])
 @pytest.mark.parametrize("lab", [*(lab.id for lab in course()), pytest.param(SAMPLE_LAB, id="sample")])
 def test_lab_verifies(cudalab, lab, backend):
-    done = cudalab("author", "verify", lab, "--backend", backend)
+    done = cudalab("author", "verify", lab, "--backend", backend, "--seed", "7")
     assert done.returncode == 0, done.stdout + done.stderr

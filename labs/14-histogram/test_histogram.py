@@ -84,8 +84,12 @@ def expect_bins(call, want):
     call.expect("bins", want)
 
 
+def brightest(_, n):
+    return np.full(n, 255, np.uint8)
+
+
 def test_launch(student, steps, rng):
-    for n, draw in (1, uniform), (15, flat), (257, uniform), (4099, dark), (70_001, flat), (600_011, uniform):
+    for n, draw in (1, brightest), (15, flat), (257, uniform), (4099, dark), (70_001, flat), (600_011, uniform):
         x = draw(rng, n)
         launcher(student, steps).expect(arguments_for(x), partial(expect_bins, want=histogram(x)))
 

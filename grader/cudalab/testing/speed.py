@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ _ATTEMPTS = 6  # at an undisturbed round
 _PAUSE_SECONDS = 0.3
 _MOST_NOISE = 0.1
 _TIMER_JITTER_MS = 0.01
+_has_turn = ContextVar("has_turn", default=False)
 _LONGEST_ROUND_SECONDS = 2  # very slow code needs few samples
 
 
@@ -159,11 +161,18 @@ def take_undisturbed_samples(mine: "Timer", theirs: "Timer") -> None:
 @contextmanager
 def turn_to_time() -> Iterator[None]:
     """One grader on the machine times at once, whichever user runs it."""
+    if _has_turn.get():
+        yield
+        return
     lock = Path(tempfile.gettempdir(), "cudalab-gpu.lock")
     with suppress(FileExistsError):
         lock.touch(0o444, exist_ok=False)
     with paths.locked(lock, "r"):
-        yield
+        _has_turn.set(True)
+        try:
+            yield
+        finally:
+            _has_turn.set(False)
 
 
 def turns_of_a_round() -> Iterator[int]:
@@ -206,7 +215,7 @@ class Timer:
 
     def sample(self, *, verify: bool = False) -> float:
         call = self._new_call()
-        with self.student.attending(call):
+        with turn_to_time(), self.student.attending(call):
             self._staged.restore()
             started = time.perf_counter()
             self.student.invoke(call, self._staged, timed=True)

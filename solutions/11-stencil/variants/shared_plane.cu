@@ -1,4 +1,6 @@
 // Patch on the reference: the current plane is shared too, and `simulate` copies back after every step.
+// Its barriers cost it some speed points on an H100.
+// passes: naive, coarsened, reuse, launch, simulate
 
 // BEGIN coarsened
 __shared__ float sheet[blockHeight][blockWidth];
