@@ -1,5 +1,6 @@
 """Every lab's skeleton, solutions and mistakes, on each back end."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -15,3 +16,10 @@ SAMPLE_LAB = Path(__file__).parent / "course" / "labs" / "01-scale"
 def test_lab_verifies(cudalab, lab, backend):
     done = cudalab("author", "verify", lab, "--backend", backend, "--seed", "7")
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("lab", course(), ids=lambda lab: lab.id)
+def test_every_mistake_has_a_hint_about_its_own_cause(lab):
+    hinted = {(step.id, cause) for step in lab.steps for cause in step.causes}
+    for mistake in (lab.solutions / "mistakes").glob("*.cu"):
+        assert hinted & set(re.findall(r"(?m)^// fails: ([\w-]+) \(([\w-]+)\)", mistake.read_text())), mistake.name
