@@ -12,7 +12,11 @@ from pathlib import Path
 import pytest
 from cases import ROOT, build_arguments, cases
 
+from cudalab.toolchain import find_nvcc
+
 CUDALAB = ROOT.parents[1] / "cudalab"
+# The counts were recorded from nvcc 13.0's code. A later nvcc gives these kernels other loads, which have no record.
+COMPILED_OTHERWISE_AFTER_13_0 = ("global_same_word_twice.", "matmul_register_tiles.")
 
 
 @dataclass
@@ -114,4 +118,10 @@ def test_counters_equal_nsight_computes_but_for_the_known_differences(subject, r
         for name, count in recorded.items()
         if counted[kernel][name] != count
     }
-    assert differences == json.loads((ROOT / "known_differences.json").read_text()).get(subject.stem, {})
+    known = json.loads((ROOT / "known_differences.json").read_text()).get(subject.stem, {})
+    if not find_nvcc().version.startswith("13.0."):
+        differences, known = (
+            {name: counts for name, counts in side.items() if not name.startswith(COMPILED_OTHERWISE_AFTER_13_0)}
+            for side in (differences, known)
+        )
+    assert differences == known
