@@ -4,6 +4,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from cudalab.testing import Failure, In, InOut, Out, WaitsFor, Workload
+from cudalab.testing.counted import atomics_of, expect_at_most
 
 ONE_BLOCK, BLOCK = 1024, 256
 STEP_OF = {"sumOneBlock": "one-block", "sumManyBlocks": "many-blocks", "sumWithShuffles": "shuffles"}
@@ -66,11 +67,6 @@ def test_shuffles(student, rng):
     judge_many_blocks(student, rng, "sumWithShuffles")
 
 
-def expect_at_most(call, count, limit, what, cause):
-    if count > limit:
-        raise call.wrong(f"too many {what}", f"It took {count:,.0f}, and the limit is {limit:,.0f}.", cause=cause)
-
-
 @contextmanager
 def counted(emulated, steps, rng, kernel, blocks):
     """A launch to read the counters of. A faulty kernel still earns a technique that its counters show."""
@@ -88,10 +84,6 @@ def counted(emulated, steps, rng, kernel, blocks):
         if not steps.passed(STEP_OF[kernel]):
             raise WaitsFor(STEP_OF[kernel]) from None
         raise
-
-
-def atomics_of(call):
-    return call.counter("global_atomics") + call.counter("shared_atomics")
 
 
 def test_tree(emulated, steps, rng):
