@@ -99,16 +99,16 @@ class Record:
     def from_json(data: dict[str, Any]) -> "Record":
         if data["format"] > FORMAT:
             raise CudalabError(f"this record has format {data['format']}, which needs a later cudalab")
-        record: Record = _rebuild(Record, data)
+        record: Record = rebuild(Record, data)
         return record
 
 
-def _rebuild(kind: Any, value: Any) -> Any:
+def rebuild(kind: Any, value: Any) -> Any:
     """Undoes asdict, by the fields' types. A field that the data lacks gets its default."""
     if value is not None and get_origin(kind) is UnionType:
         kind = get_args(kind)[0]
     if get_origin(kind) is list:
-        return [_rebuild(get_args(kind)[0], item) for item in value]
+        return [rebuild(get_args(kind)[0], item) for item in value]
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{part.name: _rebuild(part.type, value[part.name]) for part in fields(kind) if part.name in value})
+        return kind(**{part.name: rebuild(part.type, value[part.name]) for part in fields(kind) if part.name in value})
     return value
