@@ -23,7 +23,8 @@ from cudalab.grading import Grading
 from cudalab.labs import Lab
 from cudalab.regions import whole_source
 from cudalab.testing.arguments import describe
-from cudalab.testing.speed import MakeWorkload, Speed, Timer, Workload, turn_to_time, turns_of_a_round
+from cudalab.testing.speed import MakeWorkload, Speed, Workload
+from cudalab.testing.speed.measuring import Timer, turn_to_time, turns_of_a_round
 from cudalab.testing.student import Student
 from cudalab.toolchain import CompileError
 
