@@ -29,7 +29,7 @@ if(CUDALAB_BUILD_LABS)
     include(cmake/Labs.cmake)
 endif()
 
-# The package carries the course in the checkout's own layout.
-install(DIRECTORY labs solutions DESTINATION cudalab/course PATTERN __pycache__ EXCLUDE)
-install(DIRECTORY common/include DESTINATION cudalab/course/common)
-install(DIRECTORY grader/harness/include DESTINATION cudalab/course/grader/harness)
+# The package carries the labs in the checkout's own layout.
+install(DIRECTORY labs solutions DESTINATION cudalab/bundle PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY common/include DESTINATION cudalab/bundle/common)
+install(DIRECTORY grader/harness/include DESTINATION cudalab/bundle/grader/harness)

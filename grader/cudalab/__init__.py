@@ -1,5 +1,7 @@
 """CUDA teaching labs with an autograder."""
 
+__version__ = "0.1.0"
+
 
 def load_ipython_extension(shell: object) -> None:
     """What `%load_ext cudalab` calls."""

@@ -5,6 +5,7 @@ import os
 import secrets
 import tempfile
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,8 @@ from cudalab.errors import CudalabError
 from cudalab.execution.submission import Submission
 from cudalab.failure import Failure, WaitsFor
 from cudalab.labs import Lab, Step
-from cudalab.record import Record, Status, StepResult
+from cudalab.pins import tool_versions
+from cudalab.record import KernelCosts, Record, Status, StepResult
 from cudalab.regions import whole_source
 from cudalab.toolchain import CompileError, Diagnostic, Gpu, select_gpu
 
@@ -38,11 +40,13 @@ class Grading:
         self._results: dict[str, StepResult] = {}
         self._findings: list[Finding] = []
         self._compile_errors: list[Diagnostic] = []
+        self._is_hidden = False
+        self._public_costs: list[KernelCosts] = []
         with ExitStack() as self._resources:
             self._folder = Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="cudalab-")))
             self._source = whole_source(lab, source, self._folder)
             self.submission(None)
-            self.gpu = select_gpu(backend)
+            self.gpu = select_gpu(lab.pins.backend_for(backend))
             self.submission(self.gpu)
             self._resources = self._resources.pop_all()
 
@@ -73,6 +77,12 @@ class Grading:
         self._resources.callback(student.restart)
         return student
 
+    def begin_hidden_tests(self) -> None:
+        """They come after all others, so that no message of a public test can repeat a hidden input."""
+        if not self._is_hidden:
+            self._expect_every_step()
+            self._is_hidden, self._public_costs = True, self._costs()
+
     def status(self, step_id: str) -> Status | None:
         """None until one of the step's tests has run."""
         return self._results[step_id].status if step_id in self._results else None
@@ -83,6 +93,7 @@ class Grading:
     def note(self, step: Step, message: str, measurement: dict[str, Any] | None = None) -> None:
         result = self._result(step)
         result.message, result.measurement = message, measurement or {}
+        result.hidden = self._is_hidden
 
     def conclude(self, step: Step, error: BaseException | None) -> StepResult:
         """Takes the end of one of the step's tests. The first that does not pass decides the step."""
@@ -97,27 +108,32 @@ class Grading:
             error = Failure(str(error) or "wrong result")
 
         result.score, result.message = 0, str(error)
+        if self._is_hidden:
+            result.hidden, result.measurement = True, {}
         if isinstance(error, Failure):
             result.status, result.cause, result.locations = "fail", error.cause, error.locations
             result.score = min(math.floor(step.points * error.credit), max(step.points - 1, 0))
             quoted = [] if error.cause == "compile-error" else list(map(_quote, dict.fromkeys(error.locations)))
             result.message = "\n".join(filter(None, [error.headline, *quoted, error.detail]))
             general = [] if error.cause == "compile-error" else step.hints
-            result.hint = next(filter(None, [*step.causes.get(error.cause, []), error.hint, *general]), "")
+            particular = "" if self._is_hidden else error.hint  # students read the hint, and it may name the case
+            result.hint = next(filter(None, [*step.causes.get(error.cause, []), particular, *general]), "")
             result.picture = error.picture
-            self._findings += [finding for finding in error.findings if finding not in self._findings]
+            mark = {"hidden": 1} if self._is_hidden else {}
+            findings = [replace(finding, details=finding.details | mark) for finding in error.findings]
+            self._findings += [finding for finding in findings if finding not in self._findings]
         elif isinstance(error, WaitsFor):
             result.status = "skipped"
         else:
             result.status, result.score = "error", None
             if not isinstance(error, CudalabError):
                 result.message = f"the grader failed: {type(error).__name__}: {error}"
+        if self._is_hidden:
+            self._withdraw_dependent_steps()
         return result
 
     def record(self) -> Record:
-        for step in self.lab.steps:
-            if step.id not in self._results:
-                self.conclude(step, CudalabError(f"{self.lab.tests.name} ran no test of this step"))
+        self._expect_every_step()
         return Record(
             self.lab.id,
             str(self._given),
@@ -129,8 +145,24 @@ class Grading:
             self._compile_errors,
             self.lab.title,
             self._sources(),
-            list(self.submission(None).costs.values()),
+            self._public_costs if self._is_hidden else self._costs(),
+            tool_versions(self.gpu) | {"lab": self.lab.digest()},
+            self.lab.pins.differences(self.gpu),
         )
+
+    def _expect_every_step(self) -> None:
+        for step in self.lab.steps:
+            if step.id not in self._results:
+                self.conclude(step, CudalabError(f"{self.lab.tests.name} ran no test of this step"))
+
+    def _withdraw_dependent_steps(self) -> None:
+        """A hidden test can fail a step after those that need it have been judged."""
+        for step in self.lab.steps:
+            if unmet := [need for need in step.needs if self.status(need) != "pass"]:
+                self._results[step.id] = StepResult(step.id, "skipped", 0, step.points, str(WaitsFor(*unmet)))
+
+    def _costs(self) -> list[KernelCosts]:
+        return list(self.submission(None).costs.values())
 
     def _sources(self) -> dict[str, str]:
         files = [Path(os.path.abspath(self._source))]

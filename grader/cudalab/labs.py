@@ -1,19 +1,15 @@
 """A lab: its manifest, its files and its place in the course."""
 
+import hashlib
 import re
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from cudalab.errors import CudalabError
+from cudalab.manifest import Table, read_toml, suggestion
 from cudalab.paths import LABS
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from cudalab.pins import Pins
 
 MANIFEST = "lab.toml"
 
@@ -34,10 +30,13 @@ class Lab:
     file: str
     steps: list[Step]
     flags: list[str] = field(default_factory=list)  # for nvcc
+    # What a course adds.
+    hidden: Path | None = None  # tests that students do not get
+    pins: Pins = field(default_factory=Pins)
 
     @property
     def id(self) -> str:
-        return _id_of(self.folder)
+        return id_of(self.folder)
 
     @property
     def skeleton(self) -> Path:
@@ -59,56 +58,93 @@ class Lab:
     def reference(self) -> Path:
         return self.solutions / self.file
 
+    def files(self) -> list[Path]:
+        """All that decide a verdict. In a checkout the skeleton is the student's file, so it is not among them."""
+        own = [
+            file for file in files_under(self.folder) if not file.name.startswith(self.file) and file.suffix != ".md"
+        ]
+        timed = [file for file in sorted(self.solutions.glob("*")) if file.name not in ("tuned.cu", "library.cu")]
+        return [*own, *filter(Path.is_file, timed), *filter(None, [self.hidden])]
+
+    def digest(self) -> str:
+        """Of the files' contents, wherever they lie."""
+        return hashlib.sha256(
+            b"".join(hashlib.sha256(file.read_bytes()).digest() for file in self.files())
+        ).hexdigest()[:16]
+
     def step_of_test(self, function: str) -> Step:
         """test_kernel and test_kernel_on_long_arrays both belong to the step `kernel`."""
         owners = [step for step in self.steps if f"{function}_".startswith(f"test_{step.id.replace('-', '_')}_")]
         if not owners:
-            raise CudalabError(f"{self.tests}: {function} is not named after a step in {MANIFEST}")
+            raise CudalabError(f"the test {function} is not named after a step in {self.folder / MANIFEST}")
         return max(owners, key=lambda step: len(step.id))
 
 
-def read_toml(file: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise CudalabError(f"{file}: {error}") from None
-
-
 def load_lab(folder: Path) -> Lab:
-    manifest = folder / MANIFEST
-    fields = read_toml(manifest)
-    try:
-        steps = [Step(**step) for step in fields.pop("steps", [])]
-        lab = Lab(folder.resolve(), steps=steps, **fields)
-    except (ValueError, TypeError) as error:
-        raise CudalabError(f"{manifest}: {str(error).replace('.__init__()', '')}") from None
-    if not steps:
-        raise CudalabError(f"{manifest}: a lab needs at least one [[steps]] table")
-    for position, step in enumerate(steps):
-        earlier = {other.id for other in steps[:position]}
-        if step.id in earlier or not earlier.issuperset(step.needs):
-            raise CudalabError(f"{manifest}: step {step.id} must have an id of its own, and need only earlier steps")
-    return lab
+    table = Table(read_toml(folder / MANIFEST), str(folder / MANIFEST), ["title", "file", "flags", "steps"])
+    if not re.fullmatch(r"[^/\0]+\.cu", file := table.take("file", str).strip()):
+        table.fail(f"file must be the name of a .cu file, with no folder, and is {file!r}")
+    steps: list[Step] = []
+    for entry in table.tables("steps", ["id", "points", "needs", "hints", "causes"]):
+        steps.append(_step(entry, earlier=[step.id for step in steps]))
+    if not any(step.points for step in steps):
+        table.fail("at least one step must have points")
+    return Lab(folder.resolve(), table.take("title", str), file, steps, table.take("flags", list[str], []))
 
 
-def course() -> list[Lab]:
-    return [load_lab(folder) for folder in _course_folders()]
+def _step(entry: Table, earlier: list[str]) -> Step:
+    step = Step(
+        entry.take("id", str).strip(),
+        entry.take("points", int),
+        entry.take("needs", list[str], []),
+        entry.take("hints", list[str], []),
+        entry.table("causes").each(list[str]),
+    )
+    if not re.fullmatch(r"[\w-]+", step.id) or step.id in earlier:
+        entry.fail(f"a step needs an id of its own, of letters, digits and hyphens, and has {step.id!r}")
+    if step.points < 0:
+        entry.fail("points must be 0 or more")
+    for need in step.needs:
+        if need not in earlier:
+            entry.fail(f"{step.id} needs {need}, but a step can need only earlier steps")
+    return step
+
+
+def bundled_labs() -> list[Lab]:
+    return [load_lab(folder) for folder in lab_folders(LABS)]
+
+
+course = bundled_labs
 
 
 def find_lab(name: str) -> Lab:
-    """By its id, by its folder's name, or by the path of a folder that has a manifest."""
-    folders = _course_folders()
-    for folder in folders:
-        if name.rstrip("/").replace("_", "-").lower() in (_id_of(folder), folder.name):
-            return load_lab(folder)
+    """A bundled one by its id or its folder's name, or any by the path of a folder that has a manifest."""
+    folders = lab_folders(LABS)
+    if folder := folder_named(name, folders):
+        return load_lab(folder)
     if Path(name, MANIFEST).is_file():
         return load_lab(Path(name))
-    raise CudalabError(f"there is no lab called {name}. The labs are: {', '.join(map(_id_of, folders))}")
+    raise CudalabError(f"there is no lab called {name}. {suggestion(name, list(map(id_of, folders)), 'labs')}")
 
 
-def _course_folders() -> list[Path]:
-    return sorted(manifest.parent for manifest in LABS.glob(f"*/{MANIFEST}"))
+def lab_folders(top: Path) -> list[Path]:
+    return sorted(manifest.parent for manifest in top.glob(f"*/{MANIFEST}"))
 
 
-def _id_of(folder: Path) -> str:
+def folder_named(name: str, folders: list[Path]) -> Path | None:
+    def plain(word: str) -> str:
+        return word.rstrip("/").replace("_", "-").lower()
+
+    return next((folder for folder in folders if plain(name) in (plain(id_of(folder)), plain(folder.name))), None)
+
+
+def id_of(folder: Path) -> str:
     return re.sub(r"^\d+-", "", folder.name)
+
+
+def files_under(top: Path) -> list[Path]:
+    """Without what editors and Python leave behind."""
+    files = (file for file in sorted(top.rglob("*")) if file.is_file() and not file.name.endswith("~"))
+    return [
+        file for file in files if not any(part.startswith((".", "__pycache__")) for part in file.relative_to(top).parts)
+    ]

@@ -13,9 +13,9 @@ from pathlib import Path
 from cudalab.errors import CudalabError
 
 PACKAGE = Path(__file__).resolve().parent
-IS_CHECKOUT = not (PACKAGE / "course").is_dir()
-# An installed package keeps the checkout's layout under course/.
-ROOT = PACKAGE.parent.parent if IS_CHECKOUT else PACKAGE / "course"
+IS_CHECKOUT = not (PACKAGE / "bundle").is_dir()
+# An installed package keeps the checkout's layout under bundle/.
+ROOT = PACKAGE.parent.parent if IS_CHECKOUT else PACKAGE / "bundle"
 LABS = ROOT / "labs"
 COMMON_INCLUDE = ROOT / "common" / "include"
 HARNESS_INCLUDE = ROOT / "grader" / "harness" / "include"

@@ -1,15 +1,17 @@
 """The pytest plugin that makes a lab's tests into steps. `cudalab check` and a plain `pytest labs/...` share it."""
 
 import zlib
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pytest
 
+from cudalab.course import find_course
 from cudalab.errors import CudalabError
 from cudalab.failure import WaitsFor
 from cudalab.grading import Grading
@@ -35,6 +37,22 @@ class Steps:
         self.grading.note(self.step, message)
 
 
+class _LabTests(pytest.Module):
+    """A lab's tests. Its hidden ones are a module within."""
+
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        yield from super().collect()
+        if (grading := _grading_of(self)) and grading.lab.hidden:
+            yield _HiddenTests.from_parent(self, path=grading.lab.hidden, nodeid=f"{self.nodeid}::hidden")
+
+
+class _HiddenTests(pytest.Module):
+    def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        if not (tests := list(super().collect())):
+            raise self.CollectError(f"{self.path} has no test. Name each after its step, as in test_kernel_long.")
+        yield from tests
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("cudalab")
     group.addoption("--cudalab-file", type=Path, help="the file to grade, in place of the lab's own")
@@ -48,17 +66,23 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "gpu: needs an NVIDIA GPU, and is skipped without one")
 
 
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+    return _LabTests.from_parent(parent, path=module_path) if module_path.with_name(MANIFEST).is_file() else None
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     """A test that takes `student` runs on the emulator, and again on a GPU if there is one."""
-    grading = _grading_of(metafunc.config, metafunc.definition.path)
+    grading = _grading_of(metafunc.definition)
     if grading and "student" in metafunc.fixturenames:
         metafunc.parametrize("student", ["emulator", "gpu"] if grading.gpu else ["emulator"], indirect=True)
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    def position(item: pytest.Item) -> tuple[str, int, bool]:
-        steps = _steps_of(item)
-        return (str(item.path), steps.grading.lab.steps.index(steps.step), _on_gpu(item)) if steps else ("", 0, False)
+    def position(item: pytest.Item) -> tuple[str, bool, int, bool]:
+        if not (steps := _steps_of(item)):
+            return "", False, 0, False
+        lab = steps.grading.lab
+        return str(lab.folder), _is_hidden(item), lab.steps.index(steps.step), _on_gpu(item)
 
     items.sort(key=position)
 
@@ -73,6 +97,8 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     if not (steps := _steps_of(item)):
         return (yield)
     grading, step = steps.grading, steps.step
+    if _is_hidden(item):
+        grading.begin_hidden_tests()
     try:
         yield
     except Exception as error:
@@ -123,7 +149,15 @@ def emulated(steps: Steps) -> Student:
 def rng(request: pytest.FixtureRequest, steps: Steps) -> np.random.Generator:
     """Depends on the check's seed and the test, so both back ends get the same cases."""
     parameters = {name: value for name, value in _parameters(request.node).items() if name != "student"}
-    return np.random.default_rng([steps.grading.seed, zlib.crc32(f"{request.node.originalname}{parameters}".encode())])
+    name = f"{'hidden ' * _is_hidden(request.node)}{request.node.originalname}{parameters}"
+    return np.random.default_rng([steps.grading.seed, zlib.crc32(name.encode())])
+
+
+@pytest.fixture
+def public(request: pytest.FixtureRequest) -> ModuleType:
+    """The lab's own test file, so that hidden tests can use its helpers."""
+    module: ModuleType = request.node.getparent(_LabTests).obj
+    return module
 
 
 @pytest.fixture
@@ -133,25 +167,32 @@ def speed(steps: Steps, rng: np.random.Generator) -> Speed:
     return Speed(grading.student(grading.gpu), grading.reference, grading.submission(grading.gpu), rng, note)
 
 
-def _grading_of(config: pytest.Config, test_file: Path) -> Grading | None:
-    folder = test_file.parent.resolve()
+def _grading_of(node: pytest.Item | pytest.Collector) -> Grading | None:
+    if not (tests := node.getparent(_LabTests)):
+        return None
+    folder, config = tests.path.parent.resolve(), node.config
     gradings = config.stash[GRADINGS]
-    if folder not in gradings and (folder / MANIFEST).is_file():
-        lab, option = load_lab(folder), config.option
+    if folder not in gradings:
+        course, option = find_course(), config.option
+        lab = course.lab(str(folder)) if course else load_lab(folder)
         source = lab.reference if option.cudalab_solution else option.cudalab_file or lab.skeleton
         gradings[folder] = Grading(lab, source, option.cudalab_backend, option.cudalab_seed)
         config.add_cleanup(gradings[folder].close)
-    return gradings.get(folder)
+    return gradings[folder]
 
 
 def _steps_of(item: pytest.Item) -> Steps | None:
-    if not isinstance(item, pytest.Function) or not (grading := _grading_of(item.config, item.path)):
+    if not isinstance(item, pytest.Function) or not (grading := _grading_of(item)):
         return None
     return Steps(grading, grading.lab.step_of_test(item.originalname))
 
 
 def _parameters(item: pytest.Item) -> dict[str, Any]:
     return item.callspec.params if hasattr(item, "callspec") else {}
+
+
+def _is_hidden(item: pytest.Item) -> bool:
+    return item.getparent(_HiddenTests) is not None
 
 
 def _on_gpu(item: pytest.Item) -> bool:

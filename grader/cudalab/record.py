@@ -52,6 +52,7 @@ class StepResult:
     locations: list[Location] = field(default_factory=list)
     measurement: dict[str, Any] = field(default_factory=dict)
     picture: Picture | None = None
+    hidden: bool = False  # a hidden test decided it, or wrote its message
 
 
 @dataclass
@@ -60,13 +61,15 @@ class Record:
     file: str
     backend: Literal["gpu", "emulator"]
     device: str
-    seed: int
+    seed: int | None  # None in a student's copy
     steps: list[StepResult]
     findings: list[Finding] = field(default_factory=list)
     compile_errors: list[Diagnostic] = field(default_factory=list)
     title: str = ""
     sources: dict[str, str] = field(default_factory=dict)  # by absolute path: the file, then its own headers
     costs: list[KernelCosts] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)  # of cudalab, nvcc and g++, and the lab's digest
+    estimate: list[str] = field(default_factory=list)  # how this set-up differs from the one on which scores count
 
     @property
     def status(self) -> Literal["pass", "fail", "error"]:
@@ -90,6 +93,12 @@ class Record:
     def grouped_steps(self) -> list[list[StepResult]]:
         """Neighbours that have the same thing to say, for a report to say once."""
         return [list(group) for _, group in groupby(self.steps, lambda step: (step.status, step.message, step.hint))]
+
+    def for_student(self) -> "Record":
+        """Without the seed, our paths, and anything that could reveal a hidden input."""
+        from cudalab.redaction import for_student
+
+        return for_student(self)
 
     def to_json(self) -> dict[str, Any]:
         totals = {"status": self.status, "score": self.score, "max_score": self.max_score}

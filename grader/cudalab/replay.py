@@ -91,17 +91,14 @@ def _grader() -> list[object]:
     return [sys.version, variables, *tools, *libraries, *ours]
 
 
-def _lab(lab: Lab) -> list[Path]:
-    """In a checkout the skeleton is the student's file, which counts by its content."""
-    return [file for file in _files(lab.folder, lab.solutions) if not file.name.startswith((lab.file, "."))] + [
-        file for file in [lab.reference] if file.exists()
-    ]
+def _lab(lab: Lab) -> list[object]:
+    return [lab.pins, *lab.files()]
 
 
 def _files(*tops: Path) -> list[Path]:
     files: list[str] = []
     for top in tops:
         for folder, children, names in os.walk(top):
-            children[:] = set(children) - {"__pycache__", "course", "native", "mistakes", "variants", "template"}
+            children[:] = set(children) - {"__pycache__", "bundle", "native", "mistakes", "variants", "template"}
             files += (os.path.join(folder, name) for name in names)
     return [file for file in map(Path, sorted(files)) if file.exists()]

@@ -6,8 +6,8 @@ import textwrap
 import click
 
 from cudalab.cli import options
+from cudalab.course import lab_named, labs_here
 from cudalab.errors import CudalabError
-from cudalab.labs import course, find_lab
 
 
 @click.group()
@@ -21,7 +21,7 @@ def skeleton(lab_names: tuple[str, ...]) -> None:
     """Write each lab's skeleton, from the marked regions of its reference."""
     from cudalab.author import write_skeleton
 
-    for lab in list(map(find_lab, lab_names)) or course():
+    for lab in list(map(lab_named, lab_names)) or labs_here():
         write_skeleton(lab)
         click.echo(f"wrote {lab.skeleton}")
 
@@ -37,7 +37,7 @@ def verify(lab_names: tuple[str, ...], backend: str, seed: int | None, only: str
     from cudalab.author import cases_of, verify_all
     from cudalab.reports.terminal import render
 
-    labs = list(map(find_lab, lab_names)) or course()
+    labs = list(map(lab_named, lab_names)) or labs_here()
     cases = [case for lab in labs for case in cases_of(lab) if only in case.name]
     if not cases:
         raise CudalabError(f"no file has {only} in its name")

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from cudalab.cli import options
+from cudalab.course import lab_named, labs_here
 from cudalab.errors import CudalabError
-from cudalab.labs import course, find_lab
 
 
 @click.command()
@@ -20,8 +20,8 @@ def bench(lab_names: tuple[str, ...], json_path: Path | None) -> None:
     from cudalab.reports import ladder as table
     from cudalab.toolchain import select_gpu
 
-    timed = list(filter(is_timed, course()))
-    labs = list(map(find_lab, lab_names)) or timed
+    timed = list(filter(is_timed, labs_here()))
+    labs = list(map(lab_named, lab_names)) or timed
     for lab in labs:
         if not is_timed(lab):
             raise CudalabError(f"{lab.id} times no kernel. These labs do: {', '.join(lab.id for lab in timed)}")

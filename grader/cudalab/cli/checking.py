@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from cudalab.cli import options
-from cudalab.labs import course
+from cudalab.course import labs_here
 
 _STATUSES = {"pass": 0, "fail": 1, "error": options.ERROR_STATUS}
 
@@ -58,7 +58,7 @@ def ci(backend: str) -> None:
     from cudalab.workspace.attempt import attempt
     from cudalab.workspace.layout import is_started, working_file
 
-    labs = course()
+    labs = labs_here()
     records = {}
     for lab in labs:
         if is_started(lab, file := working_file(lab)):

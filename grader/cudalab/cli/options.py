@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from cudalab.labs import Lab, course, find_lab
+from cudalab.course import lab_named, labs_here
+from cudalab.labs import Lab
 
 ERROR_STATUS = 2
 
@@ -36,7 +37,7 @@ seed = click.option("--seed", type=click.IntRange(min=0), help="Draw the same in
 
 
 def complete_lab(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
-    return [lab.id for lab in course() if lab.id.startswith(start)]
+    return [lab.id for lab in labs_here() if lab.id.startswith(start)]
 
 
 def lab(*, required: bool = True) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -48,7 +49,7 @@ def chosen_lab(name: str | None) -> Lab:
     """With no name: the lab whose folder this is or, in a workspace, the one that was saved last or is next."""
     from cudalab.workspace.progress import current_lab
 
-    if lab := find_lab(name) if name else current_lab(course()):
+    if lab := lab_named(name) if name else current_lab(labs_here()):
         return lab
     raise click.UsageError("name a LAB. `cudalab list` shows them.")
 

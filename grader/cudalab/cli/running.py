@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from cudalab.cli import options
+from cudalab.course import lab_named
 from cudalab.errors import CudalabError
-from cudalab.labs import find_lab
 
 
 class _CommandWithProgramArguments(click.Command):
@@ -40,7 +40,7 @@ def run(
     sources = [Path(word) for word in words if _is_source(word)]
     flags = [word for word in words if not _is_source(word)]
     if not sources:
-        lab = find_lab(flags.pop(0))
+        lab = lab_named(flags.pop(0))
         sources, flags = [lab.reference if solution else existing_file(lab)], [*lab.flags, *flags]
     elif solution:
         raise click.UsageError("--solution goes with a LAB, not with a file")

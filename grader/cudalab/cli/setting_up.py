@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from cudalab.course import labs_here
 from cudalab.errors import CudalabError
-from cudalab.labs import course
 
 
 @click.command()
@@ -19,7 +19,7 @@ def init(folder: Path, source: str | None) -> None:
     from cudalab.workspace.create import REQUIREMENTS, create, own_source
     from cudalab.workspace.editor import set_up_editor
 
-    labs, source = course(), source or own_source()
+    labs, source = labs_here(), source or own_source()
     added, kept = create(folder, labs, source)
     click.echo(f"The workspace in {folder} is ready. Files added: {len(added)}.")
     for file in kept:

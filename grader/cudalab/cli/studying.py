@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from cudalab.cli import options
-from cudalab.labs import course, find_lab
+from cudalab.course import lab_named, labs_here
 
 
 @click.command()
@@ -15,8 +15,8 @@ def watch(lab_name: str | None, backend: str) -> None:
     """Check each save, and move on to the next lab when one passes."""
     from cudalab.workspace.watch import Watcher
 
-    labs = course()
-    first = find_lab(lab_name) if lab_name else None
+    labs = labs_here()
+    first = lab_named(lab_name) if lab_name else None
     Watcher([first] if first and first not in labs else labs, backend).run(first)
 
 
@@ -39,7 +39,7 @@ def list_labs(json_path: Path | None) -> None:
     """List the labs in course order, with your progress."""
     from cudalab.workspace.overview import overview
 
-    labs = course()
+    labs = labs_here()
     click.echo(overview(labs))
     options.write_json(json_path, [{"id": lab.id, "title": lab.title, "file": lab.file} for lab in labs])
 
@@ -51,7 +51,7 @@ def reset(lab_name: str) -> None:
     from cudalab.workspace.layout import editable_file
     from cudalab.workspace.reset import reset as reset_file
 
-    lab = find_lab(lab_name)
+    lab = lab_named(lab_name)
     backup = reset_file(lab, file := editable_file(lab))
     click.echo(f"{file} is the skeleton now." + (f"\nWhat you wrote is in {backup}" if backup else ""))
 
@@ -60,4 +60,4 @@ def reset(lab_name: str) -> None:
 @options.lab()
 def print_solution(lab_name: str) -> None:
     """Print a lab's reference solution."""
-    click.echo(find_lab(lab_name).reference.read_bytes(), nl=False)
+    click.echo(lab_named(lab_name).reference.read_bytes(), nl=False)

@@ -12,8 +12,9 @@ MARKS = {"pass": ("✓", "green"), "fail": ("✗", "red"), "skipped": ("-", "yel
 
 def render(record: Record, *, brief: bool = False) -> str:
     """`brief` gives details of the first failure alone."""
-    title = f"{record.lab}   {record.device}   seed {record.seed}"
+    title = f"{record.lab}   {record.device}" + f"   seed {record.seed}" * (record.seed is not None)
     total = "no score" if record.score is None else f"{record.score} / {record.max_score}"
+    total = f"estimate: {total}" if record.estimate and record.score is not None else total
     total = click.style(total.rjust(max(_WIDTH - len(title), len(total) + 3)), bold=True, fg=MARKS[record.status][1])
     lines = [click.style(title, bold=True) + total, click.style(printable(record.file), dim=True), ""]
 
@@ -30,6 +31,8 @@ def render(record: Record, *, brief: bool = False) -> str:
             lines.append(click.style(paragraph(printable(steps[0].hint), _INDENT), fg="cyan"))
     if record.status == "error":
         lines += ["", "A step marked ! is the grader's or the machine's fault, and not yours."]
+    if record.estimate:
+        lines += ["", paragraph(printable(f"This score is an estimate: {'; '.join(record.estimate)}."))]
     return "\n".join(lines)
 
 

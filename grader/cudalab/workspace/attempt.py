@@ -18,6 +18,7 @@ def attempt(
     """`is_shown` says that the student will read the record, and with it each failure's first hint."""
     if not source.is_file():
         raise CudalabError(f"there is no file {source}")
+    backend = lab.pins.backend_for(backend)
     digest = read_sources(source).digest
     replay = None
     with suppress(CudalabError):  # a machine without its tools gets a record too, whose steps say so

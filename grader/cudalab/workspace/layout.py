@@ -6,7 +6,8 @@ from pathlib import Path
 
 from cudalab import paths
 from cudalab.errors import CudalabError
-from cudalab.labs import Lab, read_toml
+from cudalab.labs import Lab
+from cudalab.manifest import read_toml
 from cudalab.regions import skeleton_of
 
 FORMAT = 1
