@@ -1,6 +1,10 @@
 """What ./cudalab runs. As a script it puts this folder on Python's path, and leaves the caller's off it."""
 
-from cudalab.cli import main
+import sys
 
 if __name__ == "__main__":
+    # Many containers turn this off, trusting pip to have compiled everything. Nothing has compiled a checkout.
+    sys.dont_write_bytecode = False
+    from cudalab.cli import main
+
     main()

@@ -1,5 +1,6 @@
 """Grades one file: runs its lab's tests under pytest, and returns the record."""
 
+import ctypes
 import os
 from collections.abc import Callable
 from contextlib import closing
@@ -40,6 +41,7 @@ def run_tests(grading: Grading, *plugins: object, on_progress: OnProgress = lamb
     for variable in "PYTEST_ADDOPTS", "PYTEST_PLUGINS":
         os.environ.pop(variable, None)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against the compiler
+    _keep_freed_memory()
     import pytest
 
     from cudalab import plugin
@@ -54,6 +56,14 @@ def run_tests(grading: Grading, *plugins: object, on_progress: OnProgress = lamb
         if not runner.problems and status == pytest.ExitCode.INTERRUPTED:
             raise KeyboardInterrupt
         raise CudalabError("\n".join([f"the tests in {lab.tests} did not run", *runner.problems]))
+
+
+def _keep_freed_memory() -> None:
+    """By default each large array comes fresh from the kernel, which costs more than the arithmetic on it."""
+    trim_threshold, mmap_threshold = -1, -3  # of mallopt(3)
+    libc = ctypes.CDLL(None)
+    libc.mallopt(trim_threshold, 128 << 20)
+    libc.mallopt(mmap_threshold, 32 << 20)
 
 
 class _Runner:

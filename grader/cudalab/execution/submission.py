@@ -112,7 +112,8 @@ class Submission:
 
     def _read_symbols(self, *arguments: str | Path) -> dict[str, bool]:
         """Each external symbol, and whether it is defined."""
-        listing = self._builder.tools.run(["nm", "--portability", "--extern-only", *arguments])
+        # Told the format, nm loads no linker plugin, which can take ten times as long as its work.
+        listing = self._builder.tools.run(["nm", "--target=elf64-little", "--portability", "--extern-only", *arguments])
         return {name: kind not in "Uwv" for name, kind in re.findall(r"^([^@\s]+)\S* (\w) ", listing, re.M)}
 
     def _check_symbols(self) -> None:

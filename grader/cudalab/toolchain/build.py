@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 from cudalab import paths
@@ -13,7 +14,9 @@ from cudalab.toolchain.diagnostics import CompileError
 from cudalab.toolchain.gpu import Gpu
 from cudalab.toolchain.libraries import library_callers
 from cudalab.toolchain.nvcc import CUDA_MAJOR, find_nvcc
+from cudalab.toolchain.precompiled import PrecompiledHeaders
 from cudalab.toolchain.stages import Command, Stages, Tools, value_of
+from cudalab.toolchain.trimming import trim
 
 _EMULATED_ARCHITECTURE = "80"
 _SYSTEM_FOLDERS = [Path("/usr/include"), Path("/usr/lib"), Path("/usr/local/include")]
@@ -74,6 +77,7 @@ class Builder:
         self._relocatable = several or any(map(_RDC_FLAG.fullmatch, self._flags))
         libraries = [Path(self._nvcc.root), *_SYSTEM_FOLDERS, paths.COMMON_INCLUDE, *request.library_folders]
         self.build = Build(request.folder / "program", libraries)
+        self._is_library = _test_for_libraries(libraries)
 
     def __enter__(self) -> "Builder":
         return self
@@ -143,14 +147,18 @@ class Builder:
         stages = Stages.parse(self.tools.run([*command, "--dryrun", "--keep", "--keep-dir", str(folder)]))
         stages.share_module_id(f"unit{index}_cu")
         device_side = self._side_jobs.submit(self._compile_device_side, stages, folder)
-        host_warnings = self._run_all(stages.host, stages)
+        host_warnings = self._run_side(stages.host, stages)
         self.build.sources += self._own_includes(Path(value_of("-o", stages.host[0])))
         device_warnings = device_side.result()  # both sides parse all of the file, and mostly say the same
-        self.build.warnings += (device_warnings or host_warnings) + self._run_all([stages.join], stages)
+        self.build.warnings += (device_warnings or host_warnings) + self._join(stages)
         return result
 
+    def _join(self, stages: Stages) -> str:
+        run = partial(self.tools.run, environment=stages.environment)
+        return "" if PrecompiledHeaders(stages.join, run, self._is_library).compile() else run(stages.join)
+
     def _compile_device_side(self, stages: Stages, folder: Path) -> str:
-        warnings = self._run_all(stages.device, stages)
+        warnings = self._run_side(stages.device, stages)
         if not self._request.gpu:
             self._pending += [self._side_jobs.submit(job, stages, folder) for job in (self._assemble, self._make_twin)]
         return warnings
@@ -177,16 +185,37 @@ class Builder:
             return  # some right programs build only when optimised, and the twin merely adds findings
         self.build.debug_twins.append(ptx.read_text(errors="replace"))
 
+    def _run_side(self, commands: Sequence[Command], stages: Stages) -> str:
+        preprocessor, *others = commands
+        warnings = self._run_all([preprocessor], stages)
+        trim(Path(value_of("-o", preprocessor)))
+        return warnings + self._run_all(others, stages)
+
     def _run_all(self, commands: Sequence[Command], stages: Stages) -> str:
         return "".join(self.tools.run(command, stages.environment) for command in commands)
 
     def _own_includes(self, preprocessed: Path) -> list[Path]:
         names = dict.fromkeys(re.findall(rb'\n# 1 "([^<\n][^\n]*)"(?: 1)?(?=\n)', preprocessed.read_bytes()))
-        libraries = tuple(os.path.join(os.path.realpath(folder), "") for folder in self.build.library_folders)
-        files = (os.path.abspath(os.fsdecode(re.sub(rb"\\(.)", rb"\1", name))) for name in names)
-        return [
-            Path(file) for file in files if not os.path.realpath(file).startswith(libraries) and os.path.isfile(file)
-        ]
+        files = (_file_of(name) for name in names if not self._is_library(name))
+        return [Path(file) for file in files if os.path.isfile(file)]
+
+
+def _file_of(marker: bytes) -> str:
+    """The file that a line marker names."""
+    return os.path.abspath(os.fsdecode(re.sub(rb"\\(.)", rb"\1", marker)))
+
+
+def _test_for_libraries(folders: Sequence[Path]) -> Callable[[bytes], bool]:
+    prefixes = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
+    real_folder = cache(os.path.realpath)  # hundreds of headers share a few folders
+
+    @cache
+    def is_library(marker: bytes) -> bool:
+        folder, name = os.path.split(file := _file_of(marker))
+        real = os.path.realpath(file) if os.path.islink(file) else os.path.join(real_folder(folder), name)
+        return real.startswith(prefixes)
+
+    return is_library
 
 
 def _without_targets(flags: Sequence[str]) -> list[str]:

@@ -14,13 +14,15 @@ from cudalab.toolchain.diagnostics import CompileError
 
 Command = list[str]
 _MOST_OUTPUT_BYTES = 1 << 20
+# cudafe++ touches 200 MB once, and in small pages spends a quarter of its time on faults.
+_HUGE_PAGES = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"
 
 
 class Tools:
     """Runs the compiler's programs from any thread, and can stop them all."""
 
     def __init__(self, folder: Path, limits: Limits) -> None:
-        self._environment = os.environ | {"TMPDIR": str(folder), "LC_ALL": "C"}
+        self._environment = os.environ | {"TMPDIR": str(folder), "LC_ALL": "C", "GLIBC_TUNABLES": _HUGE_PAGES}
         self._limits = limits
         self._running: set[Process] = set()
         self._lock = threading.Lock()
