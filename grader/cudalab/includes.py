@@ -34,11 +34,19 @@ def read_sources(source: Path) -> Sources:
             continue
         text = contents[file] = _read(file)
         if text:
-            is_complete &= not _COMPUTED_INCLUDE.search(text) and len(text) < _MOST_BYTES
-            # The compiler looks for <name> in its own folders alone, unless that is a whole path.
-            names = [quoted or angled for quoted, angled in _INCLUDE.findall(text) if quoted or angled.startswith(b"/")]
-            waiting += (os.path.normpath(os.path.join(os.path.dirname(file), os.fsdecode(name))) for name in names)
+            is_complete &= not computes_includes(text) and len(text) < _MOST_BYTES
+            waiting += (os.path.normpath(os.path.join(os.path.dirname(file), name)) for name in included_names(text))
     return Sources(contents, is_complete and not waiting)
+
+
+def included_names(text: bytes) -> list[str]:
+    """The compiler looks for <name> in its own folders alone, unless that is a whole path."""
+    names = [quoted or angled for quoted, angled in _INCLUDE.findall(text) if quoted or angled.startswith(b"/")]
+    return list(map(os.fsdecode, names))
+
+
+def computes_includes(text: bytes) -> bool:
+    return bool(_COMPUTED_INCLUDE.search(text))
 
 
 def _read(file: str) -> bytes | None:

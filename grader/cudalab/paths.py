@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import BinaryIO
 
 from cudalab.errors import CudalabError
 
@@ -72,15 +73,21 @@ def locked(file: Path, mode: str = "a") -> Iterator[None]:
         yield
 
 
-def write_whole(file: Path, content: str | bytes) -> None:
+@contextmanager
+def whole_file(file: Path) -> Iterator[BinaryIO]:
     """Readers see the old content or the new, even if we are killed or the disk is full."""
     draft = file.with_name(f".draft-{os.urandom(8).hex()}")
     try:
         with draft.open("xb") as output:
-            output.write(content.encode() if isinstance(content, str) else content)
+            yield output
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_whole(file: Path, content: str | bytes) -> None:
+    with whole_file(file) as output:
+        output.write(content.encode() if isinstance(content, str) else content)
 
 
 def prune(folder: Path, most_files: int = 200, most_bytes: int = 32 << 20) -> None:

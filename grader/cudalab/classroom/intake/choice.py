@@ -1,0 +1,127 @@
+"""Decides which of a student's files is their answer to a lab, or says why none is."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from cudalab.classroom.hand_in import HandIn
+from cudalab.classroom.intake.headers import Ambiguous, Headers, plain
+from cudalab.classroom.intake.listing import MOST_SOURCE_BYTES, File, latest
+from cudalab.classroom.intake.names import BACKUP, CLOSED_ARCHIVE, has_words, letters, listed
+from cudalab.classroom.intake.tree import Refused
+from cudalab.labs import Lab, course
+from cudalab.workspace.layout import blank
+
+_MOST_CANDIDATES = 30
+_OTHER_ENDINGS = (".cpp", ".cc", ".c", ".cuda", ".cu.cu", ".txt")
+
+
+class Chooser:
+    """For one lab, among the labs that are being graded."""
+
+    def __init__(self, lab: Lab, labs: Sequence[Lab]) -> None:
+        self._lab = lab
+        self._stem = _stem(lab.file)
+        self._is_alone = all(other.id == lab.id for other in labs)
+        others = [other for other in (*labs, *course()) if other.id != lab.id]
+        self._other_ids = {other.id for other in others}
+        self._other_stems = {_stem(other.file) for other in others} - {self._stem}
+        self._skeleton = blank(lab).split()
+
+    def choose(self, files: list[File]) -> HandIn:
+        """Raises Ambiguous or Refused."""
+        eligible = [file for file in files if self._is_eligible(file)]
+        untouched: list[File] = []
+        rules = [self._is_in_place, self._has_name, self._is_named_alike, self._has_functions]
+        for rule in rules:
+            candidates = _few(list(filter(rule, eligible)))
+            untouched += filter(self._is_untouched, candidates)
+            if started := [file for file in candidates if file not in untouched]:
+                return self._one_of(started, files, list(filter(self._is_named_alike, eligible)), untouched)
+        if closed := [file.origin for file in files if CLOSED_ARCHIVE.search(file.name)]:
+            raise Refused(f"only zip and tar archives are opened: unpack {listed(closed)}")
+        if untouched:
+            return self._one_of(untouched[:1], files, [], [])
+        if self._is_alone and (sources := list(filter(_is_cuda, eligible))):
+            return self._one_of(_few(sources), files, [], [])
+        if backups := [file.origin for file in eligible if self._is_backup(file)]:
+            raise Ambiguous(f"there is no {self._lab.file}, only what may be a backup of it: {listed(backups)}")
+        held = f"only {listed([file.place for file in files])}" if files else "nor any other file"
+        return HandIn(problem="missing", note=f"there is no {self._lab.file}, {held}")
+
+    def _one_of(self, candidates: list[File], files: list[File], alike: list[File], untouched: list[File]) -> HandIn:
+        chosen, *rivals = sorted(latest(candidates), key=lambda file: (file.name != self._lab.file, len(file.place)))
+        headers = Headers(files)
+        sources = headers.gather(chosen, self._lab.file)
+        answer = list(map(plain, sources.values()))
+        if any(list(map(plain, headers.gather(rival, self._lab.file).values())) != answer for rival in rivals):
+            paths = sorted(file.origin for file in (chosen, *rivals))
+            raise Ambiguous(f"{self._lab.file} could be any of these, which differ: {listed(paths)}")
+        note = "" if chosen.name == self._lab.file else f"took {chosen.name} for {self._lab.file}"
+        if passed_over := [file.origin for file in alike if file not in (chosen, *rivals, *untouched)]:
+            note = f"took {chosen.origin}, and not {listed(passed_over)}"
+        return HandIn(sources, note=note, origin=chosen.origin)
+
+    def _is_eligible(self, file: File) -> bool:
+        """Not a part of the grader, and not meant for another lab."""
+        if not any(name.endswith((".cu", *_OTHER_ENDINGS)) for name in file.names) and not self._is_backup(file):
+            return False
+        if _stem(file.names[-1]) == "exports" or (_is_in_workspace(file) and _folder_id(file) in self._other_ids):
+            return False
+        others = [other for other in self._other_stems if has_words(file.name, other)]
+        if has_words(file.name, self._stem):
+            return not any(self._stem in other for other in others)  # scan_blocks.cu is no answer to `scan`
+        return not others
+
+    def _is_in_place(self, file: File) -> bool:
+        """Where `cudalab check` looks, in a workspace."""
+        return file.name == self._lab.file and _is_in_workspace(file) and _folder_id(file) == self._lab.id
+
+    def _has_name(self, file: File) -> bool:
+        return any(name.endswith(".cu") and letters(name) == letters(self._lab.file) for name in file.names)
+
+    def _is_named_alike(self, file: File) -> bool:
+        if file.names[0].endswith(_OTHER_ENDINGS) and _stem(file.names[-1]) == self._stem:
+            return not file.names[0].endswith(".txt") or _is_cuda(file) or self._mentions_functions(file)
+        return _is_cuda(file) and has_words(file.name, self._stem) and not file.names[0].startswith("test")
+
+    def _has_functions(self, file: File) -> bool:
+        return _is_cuda(file) and (_folder_id(file) == self._lab.id or self._mentions_functions(file))
+
+    def _mentions_functions(self, file: File) -> bool:
+        if file.node.kind != "file" or file.node.size > MOST_SOURCE_BYTES:
+            return False
+        return 2 * len(self._functions.intersection(re.findall(rb"\w+", file.read()))) > len(self._functions)
+
+    @cached_property
+    def _functions(self) -> set[bytes]:
+        return set(re.findall(rb"^CUDALAB_(?:FUNCTION|KERNEL|ADAPTED)\((\w+)", self._lab.exports.read_bytes(), re.M))
+
+    def _is_untouched(self, file: File) -> bool:
+        return b"\n".join(plain(file.read())).split() in ([], self._skeleton)
+
+    def _is_backup(self, file: File) -> bool:
+        return bool(BACKUP.search(file.name)) and _stem(file.name) == self._stem
+
+
+def _few(candidates: list[File]) -> list[File]:
+    if len(candidates) > _MOST_CANDIDATES:
+        raise Ambiguous(f"too many files could be meant: {listed([file.origin for file in candidates])}")
+    return candidates
+
+
+def _stem(name: str) -> str:
+    return letters(name.partition(".")[0])
+
+
+def _is_cuda(file: File) -> bool:
+    return file.names[-1].endswith(".cu")
+
+
+def _is_in_workspace(file: File) -> bool:
+    return file.place.split("/")[-3:-2] == ["labs"]
+
+
+def _folder_id(file: File) -> str:
+    return re.sub(r"^\d+-", "", posixpath.basename(posixpath.dirname(file.place))).lower().replace("_", "-")

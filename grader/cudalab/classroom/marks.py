@@ -1,0 +1,58 @@
+"""The marks that count: each record's score, unless the instructor has set another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cudalab.classroom.hand_in import Identity
+from cudalab.classroom.overrides import Override, read_overrides
+from cudalab.classroom.store import Answer, AssignedLab, Store
+
+
+@dataclass(frozen=True)
+class Mark:
+    lab: AssignedLab
+    raw: int | None  # the record's score, which an error does not have
+    override: Override | None = None
+    late: bool = False
+
+    @property
+    def score(self) -> float | None:
+        return self.override.score if self.override else self.raw
+
+
+@dataclass(frozen=True)
+class StudentMarks:
+    student: Identity
+    labs: dict[str, Mark]  # by id, in the assignment's order
+
+    @property
+    def late(self) -> bool:
+        return any(mark.late for mark in self.labs.values())
+
+    @property
+    def total(self) -> float | None:
+        """Out of 100: the weighted mean of the labs' percentages. One blank makes it blank."""
+        weighted = weights = 0.0
+        for mark in self.labs.values():
+            if mark.score is None:
+                return None
+            weighted += mark.lab.weight * 100 * mark.score / (mark.lab.max_score or 1)
+            weights += mark.lab.weight
+        return weighted / (weights or 1)
+
+
+def marked_answers(store: Store) -> Iterator[tuple[StudentMarks, dict[str, Answer]]]:
+    """One student at a time, with overrides.csv as it stands now."""
+    assignment = store.assignment()
+    overrides = read_overrides(store.folder, assignment)
+    for student, answers in store.answers():
+        marks = {}
+        for lab in assignment.labs:
+            answer = answers[lab.id]
+            marks[lab.id] = Mark(lab, answer.record.score, overrides.get((student.id, lab.id)), answer.hand_in.late)
+        yield StudentMarks(student, marks), answers
+
+
+def load_marks(store: Store) -> dict[str, StudentMarks]:
+    """By the student's id."""
+    return {marks.student.id: marks for marks, _ in marked_answers(store)}
