@@ -31,6 +31,11 @@ def for_student(record: Record) -> Record:
     return replace(shown, file=os.path.basename(record.file), sources=sources)
 
 
+def without_paths(text: str) -> str:
+    """Leaves the last name of each absolute path."""
+    return _FOLDERS.sub("", text) if "/" in text else text
+
+
 def _hidden_step(step: StepResult, record: Record) -> StepResult:
     """The step, the kind of fault, the line, and the manifest's hint."""
     quotes = {place: quote for place in step.locations if (quote := _quote(place, record))}
@@ -58,7 +63,7 @@ def _without_folders(value: Any, own_folder: str) -> Any:
     """The student's files go by their paths in the hand-in, and any others by their names."""
     if isinstance(value, str):
         inside = value.replace(own_folder, "") if os.path.isabs(own_folder) and own_folder != "/" else value
-        return _FOLDERS.sub("", inside)
+        return without_paths(inside)
     if isinstance(value, dict):
         parts = {key: _without_folders(part, own_folder) for key, part in value.items()}
         is_ours = os.path.isabs(file := value.get("file", "")) and not file.startswith(own_folder)

@@ -1,5 +1,6 @@
-"""A record as one page that needs no other file, no network and no script. Only the record is read."""
+"""Pages that need no other file, no network and no script. A check's page is made from its record alone."""
 
+import re
 from functools import cache
 from pathlib import PurePath
 
@@ -12,30 +13,35 @@ from cudalab.reports.text import printable
 
 
 def render(record: Record, *, student: str = "") -> str:
-    listings = listing.listings(record)
-    return (
-        environment()
-        .get_template("check.html")
-        .render(
-            record=record,
-            student=student,
-            groups=record.grouped_steps(),
-            listings=listings,
-            anchors=listing.anchors(listings),
-        )
-    )
+    return page("check.html", record=record, student=student)
+
+
+def page(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
 
 
 @cache
-def environment() -> jinja2.Environment:
-    """Escapes every value. Other pages extend page.html."""
+def _environment() -> jinja2.Environment:
+    """Escapes every value. Each page extends page.html."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    templates.filters |= {"printable": printable, "file_name": lambda path: printable(PurePath(path).name)}
-    templates.globals |= {"marks": MARKS, "costs": costs, "pictures": pictures, "speed": speed}
+    templates.filters |= {
+        "printable": printable,
+        "prose": _prose,
+        "file_name": lambda path: printable(PurePath(path).name),
+        "points": lambda score: f"{round(score, 2):g}",
+        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+    }
+    templates.globals |= {"marks": MARKS, "costs": costs, "listing": listing, "pictures": pictures, "speed": speed}
     return templates
+
+
+def _prose(text: str) -> str:
+    """As `printable`, but keeps the joiners that Persian and Indic spelling need. They cannot reorder text."""
+    return re.sub("[^\u200c\u200d]+", lambda run: printable(run[0]), text)
