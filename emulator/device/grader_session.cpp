@@ -133,7 +133,7 @@ Json reportJson(Report report, bool listLaunches) {
 
 Settings settingsOf(const Json& command) {
     Settings settings{.devices = {}};
-    command.at("sources").get_to(settings.modules.sources);
+    command.value("source_texts", Json::object()).get_to(settings.modules.sources);
     command.at("library_folders").get_to(settings.modules.libraryFolders);
     command.at("registers").get_to(settings.modules.registers);
     command.at("debug_twins").get_to(settings.modules.debugTwins);

@@ -1,8 +1,6 @@
 #include "engine/module.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <optional>
 
 #include "base/error.hpp"
@@ -50,13 +48,9 @@ struct Module::State {
     }
 
     [[nodiscard]] std::vector<std::string> namesOfParameters(const KernelInfo& info) const {
-        const auto isSource = [&](const std::string& path) {
-            return std::filesystem::path(path).lexically_normal() == info.location.file;
-        };
-        if (std::ranges::none_of(options.sources, isSource)) return {};
-        std::ifstream file(info.location.file);
-        return parameterNames({std::istreambuf_iterator(file), {}}, info.location.line, info.name,
-                              info.parameters.size());
+        const auto source = options.sources.find(info.location.file);
+        if (source == options.sources.end()) return {};
+        return parameterNames(source->second, info.location.line, info.name, info.parameters.size());
     }
 
     AddressSpace& memory;

@@ -15,8 +15,8 @@ namespace cudalab {
 struct ModuleOptions {
     // Findings point to the innermost line outside these folders: the toolkit's, the system's and common's headers.
     std::vector<std::string> libraryFolders;
-    // Source files that may be read, to learn what a kernel calls its parameters.
-    std::vector<std::string> sources;
+    // The text of each source file, by its path, to learn what a kernel calls its parameters.
+    std::map<std::string, std::string> sources;
     // Registers a thread, by mangled kernel name, as ptxas reports them. A kernel that is missing is estimated.
     std::map<std::string, uint32_t> registers;
     // PTX of the same sources built with -G, which keeps the faults that the optimiser erases.

@@ -76,7 +76,7 @@ TEST(BadInput, GarbageEndsTheClientsSessionAndNotTheGraders) {
     const SocketPair client;
     Server server;
     sendCommand(control,
-                R"({"command": "start", "sources": [], "library_folders": [], "registers": {}, "debug_twins": [],
+                R"({"command": "start", "library_folders": [], "registers": {}, "debug_twins": [],
                              "cores": 1, "trace_calls": false, "trace_buffers": false, "devices": [{}]})");
     ASSERT_TRUE(server.start(control.theirs.get()));
     EXPECT_EQ(nextAnswer(control), "{}");

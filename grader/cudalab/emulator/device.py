@@ -89,6 +89,7 @@ class Device:
             self._ask(
                 "start",
                 sources=[str(source) for source in program.sources],
+                source_texts={os.path.normpath(file): file.read_text(errors="replace") for file in program.sources},
                 library_folders=[str(folder) for folder in program.library_folders],
                 registers=dict(program.registers),
                 debug_twins=list(program.debug_twins),
