@@ -1,0 +1,78 @@
+"""Times the variants on a GPU, at the sizes of the labs' speed steps, and stores the medians in measured.json."""
+
+import argparse
+import json
+import statistics
+import tempfile
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from variants import build_together, exported_name, speed_step, timed_labs, variants_of
+
+from cudalab.failure import Failure
+from cudalab.labs import Lab
+from cudalab.testing.arguments import Staged
+from cudalab.testing.outcome import Call
+from cudalab.testing.student import Student
+from cudalab.toolchain import Gpu, select_gpu
+
+SAMPLES = 7
+
+
+class Bench:
+    """One lab's variants, built, with the inputs in place."""
+
+    def __init__(self, lab: Lab, gpu: Gpu | None, resources: ExitStack) -> None:
+        self.lab = lab
+        self.variants = variants_of(lab)
+        folder = Path(resources.enter_context(tempfile.TemporaryDirectory()))
+        self._student = Student(resources.enter_context(closing(build_together(lab, self.variants, gpu, folder))))
+        resources.callback(self._student.restart)
+        self._workload, _ = speed_step(lab, "gpu")
+        self._staged: Staged | None = None
+        self.sample(next(iter(self.variants)))
+
+    def sample(self, variant: str) -> float:
+        call = Call(variant, function=exported_name(variant, self._workload.function))
+        staged, self._staged = self._staged, None  # a failure ends the process, and its arrays with it
+        with self._student.attending(call) as session:
+            staged = staged or Staged(session, self._workload.arguments)
+            self._student.invoke(call, staged, timed=True)
+        self._staged = staged
+        return call.milliseconds
+
+    def medians(self) -> dict[str, float]:
+        medians = {}
+        for name in self.variants:
+            try:
+                self.sample(name)  # loads its code
+                samples = [self.sample(name) for _ in range(SAMPLES)]
+            except Failure as failure:
+                print(f"{self.lab.id}/{name} failed: {failure}", flush=True)
+                continue
+            medians[name] = round(statistics.median(samples), 4)
+            print(f"{self.lab.id}/{name}: {medians[name]} ms ({min(samples):.4f} to {max(samples):.4f})", flush=True)
+        return medians
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path(__file__).with_name("measured.json"))
+    out = parser.parse_args().out
+    gpu = select_gpu("gpu")
+    record = {"device": gpu.name, "milliseconds": {}}
+    # A program ends with the thread that started it, so the threads outlast the timing.
+    with ThreadPoolExecutor(len(timed_labs())) as threads, ExitStack() as resources:
+        starting = {lab.id: threads.submit(Bench, lab, gpu, resources) for lab in timed_labs()}
+        wait(starting.values())
+        for lab_id, start in starting.items():
+            if start.exception():
+                print(f"{lab_id} failed: {start.exception()}", flush=True)
+                continue
+            record["milliseconds"][lab_id] = start.result().medians()
+            out.write_text(json.dumps(record, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
