@@ -9,8 +9,9 @@ from cudalab.paths import fingerprint
 
 _MOST_BYTES = 2 << 20  # more than a check accepts
 _MOST_FILES = 200
-_INCLUDE = re.compile(rb'(?:include|import)\b[\s(]*(?:"([^"\n\0]+)"|<([^>\n\0]+)>)')
-_COMPUTED_INCLUDE = re.compile(rb'^\W*#\s*include\b(?!\s*["<])|\.incbin|#\s*embed\b', re.M)
+# Both take linear time on any text.
+_INCLUDE = re.compile(rb'(?:include|import)\b[\s(]*(?:"([^"\n\0]+)"|<([^<>\n\0]+)>)')
+_COMPUTED_INCLUDE = re.compile(rb'^[^\w\n]*#\s*include\b(?!\s*["<])|\.incbin|#\s*embed\b', re.M)
 
 
 @dataclass(frozen=True)

@@ -33,18 +33,18 @@ def read_overrides(folder: Path, assignment: Assignment) -> dict[tuple[str, str]
         return {}
     sheet = read_sheet(file, set(_COLUMNS).issubset, f"the columns {', '.join(_COLUMNS)}")
     places = [sheet.column(title) or 0 for title in _COLUMNS]
-    students = _Students(assignment.students)
+    students = Students(assignment.students)
     overrides: dict[tuple[str, str], Override] = {}
     lines: dict[tuple[str, str], int] = {}
     problems = []
     for row in sheet.rows:
         who, which, score, reason = (row.cells[place].strip() for place in places)
         try:
-            student, lab = students.called(who), _lab_called(which, assignment.labs)
+            student, lab = students.called(who), lab_called(which, assignment.labs)
             if (first := lines.setdefault((student.id, lab.id), row.line)) != row.line:
-                raise ValueError(f"line {first} already sets the mark of {student.id} for {lab.id}")
+                raise CudalabError(f"line {first} already sets the mark of {student.id} for {lab.id}")
             overrides[student.id, lab.id] = _override(score, reason, lab)
-        except ValueError as problem:
+        except CudalabError as problem:
             problems.append(str(sheet.error(str(problem), row.line)))
     if problems:
         raise CudalabError("\n".join(problems))
@@ -54,20 +54,22 @@ def read_overrides(folder: Path, assignment: Assignment) -> dict[tuple[str, str]
 def _override(score: str, reason: str, lab: AssignedLab) -> Override:
     number = parse_number(score)
     if number is None or number > lab.max_score:
-        raise ValueError(f'the score must be a number from 0 to {lab.max_score}, such as 7.5, and not "{score}"')
+        raise CudalabError(f'the score must be a number from 0 to {lab.max_score}, such as 7.5, and not "{score}"')
     if not reason or reason.isdigit():  # digits are what is left of 7,5 without its quotes
-        raise ValueError("the mark needs a reason")
+        raise CudalabError("the mark needs a reason")
     return Override(number, reason)
 
 
-def _lab_called(name: str, labs: list[AssignedLab]) -> AssignedLab:
+def lab_called(name: str, labs: list[AssignedLab]) -> AssignedLab:
     for lab in labs:
         if folded(name).replace("_", "-") in (folded(lab.id).replace("_", "-"), Path(lab.folder).name):
             return lab
-    raise ValueError(f'no lab "{name}" was graded. The labs are: {", ".join(lab.id for lab in labs)}')
+    raise CudalabError(f'no lab "{name}" was graded. The labs are: {", ".join(lab.id for lab in labs)}')
 
 
-class _Students:
+class Students:
+    """Finds a student by their id or, if that is unique, their name or their number on the platform."""
+
     def __init__(self, students: list[Identity]) -> None:
         self._by_id = {student.id: student for student in students}
         self._by_alias: dict[str, set[Identity]] = defaultdict(set)
@@ -80,8 +82,8 @@ class _Students:
             return self._by_id[name]
         found = sorted(self._by_alias.get(folded(name), ()), key=lambda student: student.id)
         if len(found) > 1:
-            raise ValueError(f'"{name}" could be {" or ".join(student.id for student in found)}: write one of these')
+            raise CudalabError(f'"{name}" could be {" or ".join(student.id for student in found)}: write one of these')
         if not found:
             near = "".join(f", such as {other}" for other in difflib.get_close_matches(name, self._by_id, 1))
-            raise ValueError(f'there is no student "{name}": write an id from gradebook.csv{near}')
+            raise CudalabError(f'there is no student "{name}": write an id from gradebook.csv{near}')
         return found[0]

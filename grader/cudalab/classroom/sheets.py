@@ -56,6 +56,7 @@ def read_sheet(file: Path, is_header: Callable[[list[str]], bool], wanted: str) 
 
 
 def _parse(sheet: Sheet, text: str, lines_above: int) -> Sheet:
+    csv.field_size_limit(_LARGEST_BYTES)  # Moodle's worksheet holds all that students typed
     reader = csv.reader(io.StringIO(text), delimiter=sheet.delimiter, skipinitialspace=True, strict=True)
     line = lines_above + 1
     try:
@@ -97,8 +98,8 @@ def text_cell(text: str) -> str:
     return re.sub(r"(^|;)(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])", r"\1'", text)
 
 
-def csv_bytes(rows: Iterable[Sequence[str]], delimiter: str = ",", encoding: str = "utf-8-sig") -> bytes:
+def csv_bytes(rows: Iterable[Sequence[str]], marked: bool = True) -> bytes:
     """Excel reads UTF-8 only after a byte order mark."""
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(rows)
-    return text.getvalue().encode(encoding)
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode("utf-8-sig" if marked else "utf-8")

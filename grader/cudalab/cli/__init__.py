@@ -8,7 +8,7 @@ import traceback
 
 import click
 
-from cudalab.cli import authoring, benchmarking, checking, running, setting_up, studying
+from cudalab.cli import authoring, benchmarking, checking, exporting, running, setting_up, studying
 from cudalab.cli.options import ERROR_STATUS
 from cudalab.errors import CudalabError
 
@@ -50,6 +50,7 @@ cli.add_command(studying.print_solution)
 cli.add_command(checking.ci)
 cli.add_command(setting_up.doctor)
 cli.add_command(setting_up.completion)
+cli.add_command(exporting.export)
 cli.add_command(authoring.author)
 
 

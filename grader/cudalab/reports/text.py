@@ -14,6 +14,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else " " if c.isspace() else "?" for c in text)
 
 
+def one_line(text: str) -> str:
+    return printable(text.replace("\n", " "))
+
+
 def paragraph(text: str, label: str = "") -> str:
     """Wraps beside its label, which may be coloured. In a pipe it stays one line, for grep."""
     width = min(shutil.get_terminal_size().columns, _WIDEST)

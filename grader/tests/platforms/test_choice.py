@@ -185,3 +185,9 @@ def test_whatever_is_included_the_files_can_be_written_inside_one_folder(tmp_pat
         assert next(iter(hand_in.files.values())) == files["vector_add.cu"]
         assert all({"", ".", ".."}.isdisjoint(name.split("/")) for name in hand_in.files)
         written(tmp_path / str(turn), hand_in.files)
+
+
+def test_no_source_makes_the_search_for_includes_slow(taken):
+    source = b"\n" * 400_000 + b"include<" * 50_000
+    assert taken({"vector_add.cu": source}).files == {"vector_add.cu": source}
+    assert "500 includes" in taken({"vector_add.cu": "".join(f'#include "{n}.h"\n' for n in range(501))}).note

@@ -16,7 +16,7 @@ from cudalab.classroom.intake.names import listed
 from cudalab.classroom.intake.tree import Refused, disk_folder, reading, zip_folder
 from cudalab.errors import CudalabError
 from cudalab.labs import Lab
-from cudalab.reports.text import printable
+from cudalab.reports.text import one_line
 
 
 class Download:
@@ -24,7 +24,7 @@ class Download:
 
     def __init__(self, layout: Layout) -> None:
         self.students = sorted(layout.uploads, key=lambda student: (student.id.casefold(), student.id))
-        self.strays = list(map(_one_line, layout.strays))  # what belongs to nobody, each with why
+        self.strays = list(map(one_line, layout.strays))  # what belongs to nobody, each with why
         self._uploads = layout.uploads
         self._choosers: dict[tuple[str, ...], Chooser] = {}
         self._files = lru_cache(maxsize=1)(self._list)
@@ -39,7 +39,7 @@ class Download:
             hand_in = HandIn(problem="ambiguous", note=str(cause))
         except Refused as cause:
             hand_in = HandIn(problem="refused", note=str(cause))
-        return replace(hand_in, note=_one_line(hand_in.note), late=any(one.late for one in self._uploads[student]))
+        return replace(hand_in, note=one_line(hand_in.note), late=any(one.late for one in self._uploads[student]))
 
     def _list(self, student: Identity) -> list[File]:
         return list_files(self._uploads[student])
@@ -59,7 +59,7 @@ def open_class(path: Path) -> Iterator[Download]:
                     top = zip_folder(stack.enter_context(zipfile.ZipFile(path)), path.name)
             download = Download(find_layout(top, is_zip=not path.is_dir()))
         except Refused as cause:
-            raise CudalabError(f"{path}: {_one_line(str(cause))}") from None
+            raise CudalabError(f"{path}: {one_line(str(cause))}") from None
         if not download.students:
             why = f": {listed(download.strays, 3)}" if download.strays else ""
             raise CudalabError(f"{path} has no folder for each student, and is no platform's download{why}")
@@ -70,7 +70,3 @@ def hand_in_from_folder(folder: Path, lab: Lab, labs: Sequence[Lab] = ()) -> Han
     """From the files of one student."""
     student = Identity(folder.name)
     return Download(Layout({student: [Upload(replace(disk_folder(folder), name=""))]})).hand_in(student, lab, labs)
-
-
-def _one_line(text: str) -> str:
-    return printable(text.replace("\n", " "))

@@ -13,6 +13,7 @@ from cudalab.includes import computes_includes, included_names
 from cudalab.paths import COMMON_INCLUDE
 
 MOST_HEADERS = 100
+MOST_INCLUDES = 500
 MOST_BYTES = 4 << 20
 _LONGEST_PLACE = 250
 _ROOM_ABOVE = "src/" * 8  # for includes that start with ../, and dropped as far as none does
@@ -42,8 +43,11 @@ class Headers:
         places = {source: _ROOM_ABOVE + name}
         contents = {places[source]: source.read()}
         waiting = [source]
+        includes = 0
         for includer in waiting:
             spellings = _spellings(contents[places[includer]])
+            if (includes := includes + len(spellings)) > MOST_INCLUDES:
+                raise Refused(f"{source.origin} and its headers have more than {MOST_INCLUDES} includes")
             names = set(map(_file_name, spellings))
             for spelling in spellings:
                 place = posixpath.normpath(posixpath.join(posixpath.dirname(places[includer]), spelling))
@@ -68,6 +72,8 @@ class Headers:
         name = _file_name(spelling)
         if not (named := self._by_name.get(name)) or _common_header(spelling, None):
             return None
+        if len(named) > MOST_HEADERS:
+            raise Ambiguous(f'{includer.origin} includes "{spelling}", and {len(named)} files have that name')
         # A file that is included as part-2.h is no later version of part.h.
         files = latest([file for file in named if file.names[0] == name or file.names[0] not in included])
         path = posixpath.normpath(spelling.replace("\\", "/"))

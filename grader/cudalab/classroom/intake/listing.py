@@ -80,8 +80,10 @@ def _followed(link: File, by_place: dict[str, File]) -> File:
 class _Walk:
     files: list[File] = field(default_factory=list)
     entries: int = 0
-    held_bytes: int = 0
     unpacked_bytes: int = 0
+    # Of the archives that are open in memory, with what they hold that is never visited.
+    held_entries: int = 0
+    held_bytes: int = 0
 
     def visit(self, node: Node, place: str, upload: Upload, archives: int) -> None:
         if node.kind == "folder":
@@ -91,18 +93,20 @@ class _Walk:
                 raise Refused(f"{node.path} lies inside {archives} other archives")
             folder, held_bytes, entries = unpack(node, MOST_UNPACKED_BYTES, MOST_ENTRIES)
             self.held_bytes += held_bytes
-            self._count(node, entries)
+            self.held_entries += entries
+            self._check_limits(node)
             self._visit_folder(folder, place, upload, archives + 1)
         else:
             self.unpacked_bytes += node.size if archives else 0
-            self._count(node, 0)
+            self._check_limits(node)
             self.files.append(File(place, node, upload, node.path))
 
     def _visit_folder(self, folder: Node, place: str, upload: Upload, archives: int) -> None:
         if place.count("/") >= MOST_NESTED_FOLDERS:
             raise Refused(f"{folder.path[:200]} has more than {MOST_NESTED_FOLDERS} levels of folders")
         children = folder.children()
-        self._count(folder, 0 if archives else len(children))
+        self.entries += len(children)
+        self._check_limits(folder)
         names = {child.name for child in children}
         if ".." in names:
             raise Refused(f"the archive has an entry outside the student's folder: {folder.path}/..")
@@ -112,9 +116,8 @@ class _Walk:
             if not _is_foreign(child, names):
                 self.visit(child, posixpath.join(place, child.name), upload, archives)
 
-    def _count(self, node: Node, entries: int) -> None:
-        self.entries += entries
-        if self.entries > MOST_ENTRIES:
+    def _check_limits(self, node: Node) -> None:
+        if max(self.held_entries, self.entries) > MOST_ENTRIES:
             raise Refused(f"there are more than {MOST_ENTRIES:,} files, counted up to {node.path}")
         if max(self.held_bytes, self.unpacked_bytes) > MOST_UNPACKED_BYTES:
             raise Refused(f"the archives unpack to more than {MOST_UNPACKED_BYTES >> 20} MiB, with {node.path}")

@@ -1,0 +1,1 @@
+"""Writes the marks as other programs import them: Canvas, Moodle, and readers of JUnit."""
