@@ -1,5 +1,7 @@
 #include "checks/transactions.hpp"
 
+#include "base/rounding.hpp"
+
 namespace cudalab {
 namespace {
 
@@ -60,12 +62,12 @@ uint32_t mostLanesInABank(const Shape& shape) {
 Transactions sectorsOf(const Shape& shape, uint32_t base) {
     const uint32_t start = base % sectorBytes;
     if (shape.uniform || shape.contiguous)
-        return {(start + shape.span + sectorBytes - 1) / sectorBytes, (shape.span + sectorBytes - 1) / sectorBytes};
+        return {unitsFor(start + shape.span, sectorBytes), unitsFor(shape.span, sectorBytes)};
     const uint32_t sectors = std::popcount(
         leadersOf(rowOf([&](uint32_t lane) { return (start + shape.delta[lane]) / sectorBytes; }), shape.lanes));
     const uint32_t addresses =
         sectors == static_cast<uint32_t>(std::popcount(shape.lanes)) ? sectors : distinctAddresses(shape);
-    return {sectors, (addresses * shape.bytes + sectorBytes - 1) / sectorBytes};
+    return {sectors, unitsFor(addresses * shape.bytes, sectorBytes)};
 }
 
 // A pass moves 128 bytes, so wide accesses go by half or quarter warps. A load in which neighbouring lanes pair up

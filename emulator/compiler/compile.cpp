@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/rounding.hpp"
 #include "base/spec.hpp"
 #include "compiler/lowering.hpp"
 
@@ -66,7 +67,7 @@ std::vector<uint32_t> parameterOffsets(const ptx::Function& kernel) {
     uint64_t end = 0;
     for (const ptx::Variable& parameter : kernel.parameters) {
         const uint64_t alignment = std::max(parameter.alignment, ptx::bytesOf(parameter.type));
-        const uint64_t offset = (end + alignment - 1) / alignment * alignment;
+        const uint64_t offset = roundUp<uint64_t>(end, alignment);
         end = offset + parameter.bytes;
         if (parameter.bytes > spec::parameterBytes || end > spec::parameterBytes)
             throw Malformed("the kernel's parameters take more than 32,764 bytes");

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/rounding.hpp"
 #include "base/spec.hpp"
 #include "base/text.hpp"
 #include "compiler/addresses.hpp"
@@ -38,10 +39,10 @@ ir::Values Lowering::fresh(size_t count) {
 
 uint32_t Lowering::reserveStack(uint64_t bytes, uint32_t alignment) {
     const uint64_t unit = std::max(alignment, 16U);
-    const uint64_t start = (function_.stackBytes + unit - 1) / unit * unit;
+    const uint64_t start = roundUp<uint64_t>(function_.stackBytes, unit);
     if (bytes > address::Local::mostBytes || start + bytes > address::Local::mostBytes)
         throw Malformed("a function has 512 KiB or more of local variables");
-    function_.stackBytes = (start + bytes + 15) / 16 * 16;
+    function_.stackBytes = roundUp(start + bytes, 16);
     return start;
 }
 

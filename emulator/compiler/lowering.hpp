@@ -32,21 +32,23 @@ private:
         std::vector<bool> started;  // which rows of a parameter have been written
     };
 
-    // lowering.cpp: statements, and arithmetic
+    // lowering.cpp: walks the statements, and emits operations
     void body(const ptx::Function& function);
     void followLine(int32_t index);
     void guarded(const Statement& statement);
     void statement(const Statement& statement);
     void expansion(const std::string& text);
-    bool arithmetic(const Statement& statement);
-    void move(const Statement& statement);
-    void convertAddress(const Statement& statement);
-    void testSpace(const Statement& statement);
     void unsupported(const std::string& what);
     void emit(Effect effect, Values outputs, Values inputs, uint32_t mode = 0);
     void emit(ir::Op op);
     Value compute(Handler run, Values inputs, uint32_t mode, Flow flow);
     void copy(const Values& to, const Values& from);
+
+    // lower_values.cpp
+    bool arithmetic(const Statement& statement);
+    void move(const Statement& statement);
+    void convertAddress(const Statement& statement);
+    void testSpace(const Statement& statement);
 
     // lower_operands.cpp
     void declare(const ptx::Variable& variable);

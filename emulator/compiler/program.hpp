@@ -66,6 +66,7 @@ struct Annotation {
     uint32_t issueSlots = 1;
     uint32_t line = 0;
     uint32_t pairedInputs = 0;  // bit i: inputs i and i + 1 are the halves of one 64-bit value
+    bool inLibrary = false;     // as a Site's
 };
 
 // A set of Program::pointerSources; the top bit stands for any pointer at all.
@@ -189,6 +190,7 @@ struct Program {
     uint32_t staticSharedBytes = 0;
     uint32_t dynamicSharedOffset = 0;
     bool hasLoops = false;
+    bool addressesHost = false;  // has a fence or an atomic of system scope
     bool debug = false;
 
     // A wild address may hold any number.

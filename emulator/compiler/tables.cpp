@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/rounding.hpp"
 #include "base/spec.hpp"
 #include "base/text.hpp"
 #include "compiler/addresses.hpp"
@@ -82,7 +83,7 @@ uint32_t ProgramTables::sharedAddress(const ptx::Variable& variable) {
         SharedVariable placed{.name = variableName(variable.name), .dynamic = dynamic};
         if (!dynamic) {
             const uint64_t alignment = std::max(variable.alignment, 1U);
-            const uint64_t offset = (program.staticSharedBytes + alignment - 1) / alignment * alignment;
+            const uint64_t offset = roundUp<uint64_t>(program.staticSharedBytes, alignment);
             if (variable.bytes > spec::sharedPerBlockOptIn || offset + variable.bytes > spec::sharedPerBlockOptIn)
                 throw Malformed("the kernel's __shared__ variables do not fit in a multiprocessor");
             placed.offset = offset;

@@ -7,6 +7,8 @@
 #include <map>
 #include <utility>
 
+#include "base/rounding.hpp"
+
 namespace cudalab::device {
 
 using protocol::PageAccess;
@@ -29,13 +31,12 @@ uint64_t pageBytes() {
 }
 
 Protection pagesAround(uint64_t address, uint64_t size, PageAccess access) {
-    const uint64_t mask = ~(pageBytes() - 1);
-    return {address & mask, (address + size + pageBytes() - 1) & mask, access};
+    return {address - address % pageBytes(), roundUp(address + size, pageBytes()), access};
 }
 
 Protection pagesWithin(uint64_t address, uint64_t size, PageAccess access) {
-    const uint64_t mask = ~(pageBytes() - 1);
-    return {(address + pageBytes() - 1) & mask, (address + size) & mask, access};
+    const uint64_t end = address + size;
+    return {roundUp(address, pageBytes()), end - end % pageBytes(), access};
 }
 
 void PageGuards::add(const Protection& guard) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/rounding.hpp"
+
 namespace cudalab {
 namespace {
 
@@ -18,7 +20,7 @@ public:
     Arguments(const ByteReader& reader, uint64_t address) : reader_(reader), address_(address) {}
 
     uint64_t next(uint32_t bytes) {
-        address_ = (address_ + bytes - 1) / bytes * bytes;
+        address_ = roundUp(address_, bytes);
         uint64_t value = 0;
         for (uint32_t byte = 0; byte < bytes; ++byte)
             value |= static_cast<uint64_t>(reader_(address_++).value_or(std::byte{})) << 8 * byte;

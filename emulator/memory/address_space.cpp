@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/rounding.hpp"
 #include "base/spec.hpp"
 
 namespace cudalab {
@@ -12,7 +13,6 @@ constexpr uint64_t placement = 64 << 10;  // the largest page size of a host
 constexpr uint64_t reservedBytes = 64 << 20;
 constexpr size_t freedRecordsKept = 4096;
 
-uint64_t roundUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 uint64_t chargeFor(uint64_t size, MemoryKind kind) { return kind == MemoryKind::pinned ? 0 : roundUp(size, 512); }
 
 }  // namespace

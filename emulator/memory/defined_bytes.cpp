@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "base/rounding.hpp"
+
 namespace cudalab {
 
 std::shared_ptr<std::byte> zeroPages(uint64_t size) {
@@ -22,7 +24,7 @@ std::shared_ptr<std::byte> zeroPages(uint64_t size) {
     return {static_cast<std::byte*>(pages), [size](std::byte* mapped) { munmap(mapped, size); }};
 }
 
-DefinedBytes::DefinedBytes(uint64_t size) : storage_(zeroPages((size + 63) / 64 * sizeof(uint64_t))), size_(size) {}
+DefinedBytes::DefinedBytes(uint64_t size) : storage_(zeroPages(unitsFor(size, 64) * sizeof(uint64_t))), size_(size) {}
 
 void DefinedBytes::defineConcurrently(uint64_t offset, uint64_t bytes) {
     bits::everyWord(offset, bytes, [this](uint64_t word, uint64_t mask) {
@@ -35,7 +37,7 @@ void DefinedBytes::defineConcurrently(uint64_t offset, uint64_t bytes) {
 }
 
 void DefinedBytes::undefineAll() {
-    std::fill_n(words(), (size_ + 63) / 64, 0);
+    std::fill_n(words(), unitsFor(size_, 64), 0);
     prefix_ = 0;
 }
 

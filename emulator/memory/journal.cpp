@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/rounding.hpp"
+
 namespace cudalab {
 
 void Journal::save(Allocation& allocation, uint64_t offset) {
@@ -15,7 +17,7 @@ void Journal::save(Allocation& allocation, uint64_t offset) {
     const uint64_t bytes = std::min(Footprint::pageBytes, allocation.size - offset);
     if (allocation.defined.none(offset, bytes)) return;
     page.data.assign(allocation.data() + offset, allocation.data() + offset + bytes);
-    std::copy_n(allocation.defined.words() + offset / 64, (bytes + 63) / 64, page.defined.begin());
+    std::copy_n(allocation.defined.words() + offset / 64, unitsFor(bytes, 64), page.defined.begin());
 }
 
 void Journal::undo(const Footprint& written) {

@@ -4,14 +4,13 @@
 #include <array>
 #include <utility>
 
+#include "base/rounding.hpp"
 #include "base/spec.hpp"
 
 namespace cudalab {
 namespace {
 
 constexpr uint32_t warpsPerMultiprocessor = spec::threadsPerMultiprocessor / spec::warpSize;
-
-uint32_t roundUp(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit * unit; }
 
 // Each of the four schedulers has a quarter of the registers, and hands them to warps in units of 256.
 uint32_t warpsThatFit(uint32_t registers) {
@@ -21,7 +20,7 @@ uint32_t warpsThatFit(uint32_t registers) {
 }  // namespace
 
 Occupancy occupancyOf(uint32_t threadsPerBlock, uint32_t registers, uint32_t sharedBytes) {
-    const uint32_t warps = std::max(1U, roundUp(threadsPerBlock, spec::warpSize) / spec::warpSize);
+    const uint32_t warps = std::max(1U, unitsFor(threadsPerBlock, spec::warpSize));
     const uint32_t shared = std::min(sharedBytes, spec::sharedPerMultiprocessor) + spec::sharedReservedPerBlock;
     using Limit = std::pair<uint32_t, std::string_view>;
     const std::array limits{Limit{warpsPerMultiprocessor / warps, "threads"},
