@@ -55,6 +55,11 @@ public:
     // Returns the position of the finding, or of the earlier one that it was counted with.
     size_t add(Finding finding);
     void countAgain(size_t position, uint64_t times) { list_[position].count += times; }
+    // Gives a finding the words of another of its occurrences.
+    void retell(size_t position, Finding finding) {
+        finding.count = list_[position].count;
+        list_[position] = std::move(finding);
+    }
     [[nodiscard]] const std::vector<Finding>& list() const { return list_; }
     [[nodiscard]] bool empty() const { return list_.empty(); }
 

@@ -5,19 +5,18 @@
 
 namespace cudalab {
 
-void WarpClock::sync(BlockClock& block, LaneMask lanes, LaneMask live) {
-    const uint32_t now = block.tick();
+void LaneTimes::join(uint32_t now, LaneMask lanes, LaneMask live) {
     if (lanes == live) {
-        syncTime = now;
+        all = now;
         return;
     }
-    if (!laneTimes) laneTimes = std::make_unique<std::array<Row, laneCount>>();
+    if (!pairs) pairs = std::make_unique<std::array<Row, laneCount>>();
     const Row taking = predicateOf(lanes);
     Row joined = rowOf([&](uint32_t lane) { return now & taking[lane]; });
     forEachLane(lanes, [&](uint32_t member) {
-        joined = rowOf([&](uint32_t lane) { return std::max(joined[lane], (*laneTimes)[member][lane]); });
+        joined = rowOf([&](uint32_t lane) { return std::max(joined[lane], (*pairs)[member][lane]); });
     });
-    forEachLane(lanes, [&](uint32_t member) { (*laneTimes)[member] = joined; });
+    forEachLane(lanes, [&](uint32_t member) { (*pairs)[member] = joined; });
 }
 
 // Past the limit, accesses count as ordered: a missed race is better than a false one.
@@ -36,7 +35,7 @@ Knowledge OrderGraph::join(Knowledge a, Knowledge b) {
 
 void OrderGraph::fence(BlockClock& block, WarpClock& warp, LaneMask lanes, bool blockScope) {
     if (full_) return;
-    fences_.push_back({warp.firstThread, lanes, block.tick(), warp.syncTime, block.barrierTime, blockScope});
+    fences_.push_back({warp.firstThread, lanes, block.tick(), warp.met.all, block.barrierTime, blockScope});
     warp.fenced = add({warp.fenced, warp.acquired, static_cast<uint32_t>(fences_.size() - 1)});
     blocks_.try_emplace(warp.firstThread >> blockShift_, BlockFences{warp.fenced});
 }

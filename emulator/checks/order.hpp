@@ -47,16 +47,29 @@ struct BlockClock {
     uint32_t tick() { return time += static_cast<uint32_t>(time < Stamp::lastTime); }
 };
 
+// When the lanes of a warp last came together.
+struct LaneTimes {
+    uint32_t all = 0;  // accesses stamped before this precede every lane
+    // After only some lanes did: [a][b] is the time before which lane b's accesses precede lane a.
+    std::unique_ptr<std::array<Row, laneCount>> pairs;
+
+    void join(uint32_t now, LaneMask lanes, LaneMask live);
+    // For an access by a lane of the same warp.
+    [[nodiscard]] bool precedes(Stamp earlier, uint32_t lane) const {
+        return earlier.time() < all || (pairs && earlier.time() < (*pairs)[lane][earlier.thread() % laneCount]);
+    }
+};
+
 struct WarpClock {
     uint32_t firstThread = 0;
-    uint32_t syncTime = 0;  // accesses stamped before this precede every lane
-    // After a sync of only some lanes: [a][b] is the time before which lane b's accesses precede lane a.
-    std::unique_ptr<std::array<Row, laneCount>> laneTimes;
+    LaneTimes synced;  // by __syncwarp
+    // Or by a shuffle or a vote, which orders no write. Reads count as ordered, since it mostly needs their values.
+    LaneTimes met;
     Knowledge acquired = 0;
     Knowledge fenced = 0;      // what this warp's next atomic or volatile write publishes
     LaneMask agreedLanes = 0;  // took part in a store of one value by several threads, since the last barrier
 
-    void sync(BlockClock& block, LaneMask lanes, LaneMask live);
+    [[nodiscard]] const LaneTimes& timesFor(bool read) const { return read ? met : synced; }
 };
 
 // The order that fences and atomics make. Vector clocks would grow with the grid, so knowledge is a graph of fences
@@ -72,21 +85,20 @@ public:
     Knowledge join(Knowledge a, Knowledge b);
 
     // Whether the earlier access precedes what this lane does now.
-    bool precedes(Stamp earlier, const BlockClock& block, const WarpClock& warp, uint32_t lane) {
+    bool precedes(Stamp earlier, bool isRead, const BlockClock& block, const WarpClock& warp, uint32_t lane) {
         const uint32_t thread = earlier.thread();
-        if (thread == warp.firstThread + lane || precedesWarp(earlier, block, warp)) return true;
-        if (warp.laneTimes && thread / laneCount == warp.firstThread / laneCount &&
-            earlier.time() < (*warp.laneTimes)[lane][thread % laneCount])
+        if (thread == warp.firstThread + lane || precedesWarp(earlier, isRead, block, warp)) return true;
+        if (thread / laneCount == warp.firstThread / laneCount && warp.timesFor(isRead).precedes(earlier, lane))
             return true;
         return earlier.time() == Stamp::lastTime ||
                ((warp.acquired != 0 || full_) && reaches(warp.acquired, earlier, warp.firstThread));
     }
 
     // Whether a barrier or a sync of the whole warp lies between.
-    [[nodiscard]] bool precedesWarp(Stamp earlier, const BlockClock& block, const WarpClock& warp) const {
+    [[nodiscard]] bool precedesWarp(Stamp earlier, bool isRead, const BlockClock& block, const WarpClock& warp) const {
         const uint32_t distance = earlier.thread() ^ warp.firstThread;
-        return distance >> blockShift_ == 0 &&
-               (earlier.time() < block.barrierTime || (distance < laneCount && earlier.time() < warp.syncTime));
+        return distance >> blockShift_ == 0 && (earlier.time() < block.barrierTime ||
+                                                (distance < laneCount && earlier.time() < warp.timesFor(isRead).all));
     }
 
     // 0 for one thread, 1 within a warp, 2 within a block, else 3.

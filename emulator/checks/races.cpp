@@ -55,13 +55,14 @@ void RaceDetector::forEachGranule(const Shape& shape, LaneMask lanes, uint32_t o
 // A quick test that nothing in the layer can race with the access.
 bool RaceDetector::clearOf(const ShadowLayer& layer, const WarpAccess& access) const {
     if (layer.empty()) return true;
+    const bool ofReads = &layer != &writes_ && &layer != &atomics_;
     return inStrips(access.shape) && everyPiece(access.shape, access.offset, access.stamp, [&](const Piece& piece) {
                const ShadowLayer::Strip strip = layer.peek(piece.strip);
                const uint32_t both = strip.used & piece.granules;
                if (both == 0) return true;
                if (strip.split()) return layer.sameThreads(strip, piece.base, both);
                const auto precedes = [&](uint32_t index) {
-                   return order_.precedesWarp(strip.base + index, access.block, access.warp);
+                   return order_.precedesWarp(strip.base + index, ofReads, access.block, access.warp);
                };
                return strip.base.thread() == piece.base.thread() ||
                       (precedes(firstLane(both)) && precedes(std::bit_width(both) - 1));
@@ -81,7 +82,7 @@ bool RaceDetector::races(Stamp earlier, Access earlierAccess, const WarpAccess& 
     // A debug twin cannot tell which plain reads are a guess that an atomic confirms.
     if (anyAtomic && reporter_.scene.program.debug && (earlierAccess == Access::read || site.access == Access::read))
         return false;
-    return !order_.precedes(earlier, access.block, access.warp, lane);
+    return !order_.precedes(earlier, earlierAccess == Access::read, access.block, access.warp, lane);
 }
 
 void RaceDetector::report(Stamp earlier, Access earlierAccess, const WarpAccess& access, uint32_t lane,

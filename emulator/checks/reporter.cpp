@@ -98,9 +98,10 @@ Element Reporter::globalElement(uint64_t address, uint32_t elementBytes) const {
 bool Reporter::repeats(FindingKind kind, uint32_t line, uint32_t otherLine, uint64_t count) {
     if (speculative_) throw Abandoned{};
     ++occurrences_;
-    const auto known = positions_.find({kind, std::min(line, otherLine), std::max(line, otherLine)});
-    if (known != positions_.end()) findings_.countAgain(known->second, count);
-    return known != positions_.end();
+    const auto known = known_.find({kind, std::min(line, otherLine), std::max(line, otherLine)});
+    if (known == known_.end()) return false;
+    findings_.countAgain(known->second.position, count);
+    return known->second.witness <= witness;
 }
 
 void Reporter::add(FindingKind kind, uint32_t line, uint32_t otherLine, uint64_t count, Report report) {
@@ -116,7 +117,13 @@ void Reporter::add(FindingKind kind, uint32_t line, uint32_t otherLine, uint64_t
         finding.details["index"] = report.element->index;
         if (!report.element->array.empty()) finding.details["array"] = report.element->array;
     }
-    positions_[{kind, std::min(line, otherLine), std::max(line, otherLine)}] = findings_.add(std::move(finding));
+    const auto [entry, isNew] = known_.try_emplace({kind, std::min(line, otherLine), std::max(line, otherLine)});
+    Known& known = entry->second;
+    known.witness = witness;
+    if (isNew)
+        known.position = findings_.add(std::move(finding));
+    else
+        findings_.retell(known.position, std::move(finding));
 }
 
 }  // namespace cudalab

@@ -59,7 +59,7 @@ public:
         std::vector<Location> moreLocations;
     };
 
-    // `describe` makes the Report, and is called only for the first occurrence at these lines.
+    // `describe` makes the Report. It is called for the first occurrence at these lines, and for a lower witness's.
     template <class Describe>
     void report(FindingKind kind, uint32_t line, uint32_t otherLine, uint64_t count, Describe describe) {
         if (!repeats(kind, line, otherLine, count)) add(kind, line, otherLine, count, describe());
@@ -73,8 +73,14 @@ public:
     [[nodiscard]] uint64_t occurrences() const { return occurrences_; }
 
     const Scene& scene;
+    ThreadId witness = 0;  // the first thread of the running warp, if warps run out of order
 
 private:
+    struct Known {
+        size_t position = 0;
+        ThreadId witness = 0;
+    };
+
     bool repeats(FindingKind kind, uint32_t line, uint32_t otherLine, uint64_t count);
     void add(FindingKind kind, uint32_t line, uint32_t otherLine, uint64_t count, Report report);
     [[nodiscard]] Element globalElement(uint64_t address, uint32_t elementBytes) const;
@@ -82,7 +88,7 @@ private:
     bool speculative_;
     uint64_t occurrences_ = 0;
     Findings findings_;
-    std::map<std::tuple<FindingKind, uint32_t, uint32_t>, size_t> positions_;
+    std::map<std::tuple<FindingKind, uint32_t, uint32_t>, Known> known_;
 };
 
 std::string capitalised(std::string text);

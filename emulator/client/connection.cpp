@@ -88,6 +88,7 @@ public:
             Descriptor descriptor;
             if (!roundTrip(encode(caller, request, tail.size()), tail, reply, descriptor, data, output))
                 return {socket_ < 0 && !forked_ ? cudaErrorNoDevice : cudaErrorInitializationError};
+            if (reply.endsProgram != 0) std::_Exit(EXIT_FAILURE);
             if (reply.askAgain == 0) return {static_cast<cudaError_t>(reply.error), reply.values};
             lock.unlock();
             std::this_thread::sleep_for(std::chrono::microseconds(50));

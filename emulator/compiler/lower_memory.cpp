@@ -134,6 +134,7 @@ void Lowering::atomic(const Statement& statement) {
     site.update = {isa::selectAtomic(statement, false), isa::selectAtomic(statement, true)};
     site.floating = ptx::isFloat(type);
     site.exchanges = statement.has("exch");
+    tables_.program.addressesHost |= statement.has("sys");
     if (site.update[0] == nullptr || site.bytes > 8)
         throw Unsupported(concat("the PTX instruction ", statement.opcode()));
     const bool compares = statement.has("cas");
@@ -144,7 +145,10 @@ void Lowering::atomic(const Statement& statement) {
            first == 1 ? write(statement.operands[0], type) : fresh(rowsOf(type)), inputs);
 }
 
-void Lowering::fence(const Statement& statement) { emit(Effect::fence, {}, {}, statement.has("cta") ? 1 : 0); }
+void Lowering::fence(const Statement& statement) {
+    tables_.program.addressesHost |= statement.has("sys");
+    emit(Effect::fence, {}, {}, statement.has("cta") ? 1 : 0);
+}
 
 // expandSynchronising has already rewritten the forms with a source size.
 void Lowering::asyncCopy(const Statement& statement) {

@@ -39,11 +39,34 @@ std::string_view verbOf(Access access) {
     return access == Access::read ? "reads" : "writes";
 }
 
-std::string nameOfStream(uint64_t stream) {
-    return stream == protocol::defaultStream ? "the default stream" : concat("stream ", stream);
+// The streams of a graph's branches are our own, and mean nothing to the program.
+std::string nameOf(const Work& work) {
+    if (work.inGraph) return work.what + " in a graph";
+    return concat(work.what, " in ",
+                  work.stream == protocol::defaultStream ? "the default stream" : concat("stream ", work.stream));
+}
+
+Finding raceBetween(const Work& later, const Work& earlier, const Footprint::Conflict& conflict,
+                    const std::string& buffer, uint64_t offset) {
+    const bool nodes = later.inGraph && earlier.inGraph;
+    return {
+        .kind = FindingKind::globalRace,
+        .message = concat(nodes ? "Two graph nodes" : "Two streams", " race at byte ", offset, " of ", buffer, ": ",
+                          nodes ? later.what : nameOf(later), ' ', verbOf(conflict.mine.access), " it, and ",
+                          nodes ? earlier.what : nameOf(earlier), ' ', verbOf(conflict.theirs.access), " it."),
+        .hint = nodes ? "Nodes run in any order, unless edges lead from one to the other. Which should depend on which?"
+                      : "Streams run in any order. What makes one of these wait for the other?",
+        .details = {{"array", buffer}, {"byte", static_cast<int64_t>(offset)}}};
 }
 
 }  // namespace
+
+Finding endlessLaunching(const Location& site, const std::string& limit) {
+    return {.kind = FindingKind::timeout,
+            .message = concat("The host was still launching kernels here after ", limit, ", which is the limit."),
+            .hint = "What is meant to end the host's loop or recursion around this launch, and does it ever happen?",
+            .locations = {site}};
+}
 
 void Executor::perform(Work& work, uint64_t call, const Action& action) {
     call_ = call;
@@ -72,16 +95,17 @@ void Executor::perform(Work& work, uint64_t call, const Action& action) {
 }
 
 void Executor::launch(Work& work, Kernel& kernel, Launch& launch, std::optional<double> drySeconds) {
-    launch.launchInstructionLimit = instructionsLeft;
+    launch.launchInstructionLimit = instructionsLeft_;
     launch.cancel = &cancelled;
     untouchedPages.update();
     LaunchResult result = drySeconds ? LaunchResult{.modelledSeconds = *drySeconds} : run(kernel, launch, memory);
-    if (instructionsLeft != UINT64_MAX) instructionsLeft -= std::min(instructionsLeft, result.counters.instructions);
+    charge(work, result);
     failure = errorOf(result.fault);
     for (Finding& finding : result.findings) log.incidents.add(call_, std::move(finding));
     hold(work.output, std::move(result.output));
     hold(work.errorOutput, std::move(result.errorOutput));
     work.footprint = std::move(result.footprint);
+    work.signals = std::move(result.signals);
     work.seconds = result.modelledSeconds + migrationSeconds(work.footprint);
     const double room = spec::multiprocessors * std::max(1U, result.occupancy.blocksPerMultiprocessor);
     work.share = drySeconds ? 1 : std::min(1.0, static_cast<double>(volumeOf(launch.grid)) / room);
@@ -108,6 +132,17 @@ void Executor::launch(Work& work, Kernel& kernel, Launch& launch, std::optional<
         launched_->reads = buffersIn(work.footprint, {Access::read, Access::atomic});
         launched_->writes = buffersIn(work.footprint, {Access::write, Access::atomic});
     }
+}
+
+// A small launch that meets the limit only happened to be the last of too many.
+void Executor::charge(const Work& work, LaunchResult& result) {
+    if (instructionLimit_ == UINT64_MAX) return;
+    const uint64_t spent = result.counters.instructions;
+    instructionsLeft_ -= std::min(instructionsLeft_, spent);
+    if (instructionsLeft_ != 0 || spent > instructionLimit_ / 16) return;
+    result.fault = Fault::timeout;
+    std::erase_if(result.findings, [](const Finding& finding) { return finding.kind == FindingKind::timeout; });
+    result.findings.push_back(endlessLaunching(work.site, concat(instructionLimit_, " warp instructions")));
 }
 
 // As on a GPU, output past the size of the buffer is lost.
@@ -177,26 +212,17 @@ void Executor::findRaces(const Work& work) {
         if (!conflict || rival->kind == Work::Kind::release) continue;  // a use after the free is found as such
         const Allocation* holder = memory.find(conflict->address);
         const std::string buffer = holder ? describe(*holder) : "registered host memory";
-        const std::string other = concat(rival->what, " in ", nameOfStream(rival->stream));
         Finding finding;
         if (work.kind == Work::Kind::release) {
-            finding = {.kind = FindingKind::useAfterFree,
-                       .message = concat(work.what, " in ", nameOfStream(work.stream), " frees ", buffer, ", which ",
-                                         other, " may still be using."),
-                       .hint = "A stream-ordered free waits only for its own stream. What tells it of the other one?"};
+            finding = {
+                .kind = FindingKind::useAfterFree,
+                .message = concat(nameOf(work), " frees ", buffer, ", which ", nameOf(*rival), " may still be using."),
+                .hint = "A stream-ordered free waits only for its own stream. What tells it of the other one?"};
         } else {
             const uint64_t offset = conflict->address - (holder ? holder->address : conflict->address);
-            finding = {.kind = FindingKind::globalRace,
-                       .message = concat("Two streams race at byte ", offset, " of ", buffer, ": ", work.what, " in ",
-                                         nameOfStream(work.stream), ' ', verbOf(conflict->mine.access), " it, and ",
-                                         other, ' ', verbOf(conflict->theirs.access), " it."),
-                       .hint =
-                           "Streams, and the branches of a graph, run in any order. What makes one of these wait for "
-                           "the other?",
-                       .details = {{"array", buffer}, {"byte", static_cast<int64_t>(offset)}}};
+            finding = raceBetween(work, *rival, *conflict, buffer, offset);
         }
-        // The fault is in how the two were submitted, so both calls are named, and where in its kernel the later one
-        // is.
+        // The fault is in how the two were submitted, so both calls are named, and then the kernel's line.
         finding.locations = {work.site, rival->site};
         const Location& inKernel =
             work.kind == Work::Kind::kernel ? conflict->mine.location : conflict->theirs.location;

@@ -50,7 +50,8 @@ void Runtime::freeNamed(uint64_t address) {
 void Runtime::limit(std::optional<uint64_t> blockInstructions, std::optional<uint64_t> totalInstructions) {
     finishWork();
     blockInstructionLimit_ = blockInstructions.value_or(Launch().blockInstructionLimit);
-    executor_.instructionsLeft = totalInstructions.value_or(UINT64_MAX);
+    executor_.limit(totalInstructions.value_or(UINT64_MAX));
+    launchesLeft_ = totalInstructions ? mostLimitedLaunches : UINT64_MAX;
 }
 
 void Runtime::findLeaks() {

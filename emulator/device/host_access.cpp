@@ -10,6 +10,16 @@ namespace cudalab::device {
 
 using namespace protocol;
 
+namespace {
+
+Footprint footprintOf(const HostAccess& access) {
+    Footprint touched;
+    touched.add(access.address, 1, access.writes != 0 ? Access::write : Access::read, {});
+    return touched;
+}
+
+}  // namespace
+
 void Runtime::guessGuards(Work& work, Bytes parameters) {
     constexpr size_t fewBuffers = 64;
     const auto guard = [&](const Buffer& buffer) {
@@ -80,18 +90,31 @@ void Runtime::explainCrash(const HostAccess& access) {
                "Was the buffer's size given in bytes, and which indices does this line reach?", {buffer->allocatedAt});
 }
 
+// A host that reads a kernel's flag is taken to be waiting for it, and has then waited for all that the flag follows.
+void Runtime::heedSignals(const HostAccess& access) {
+    if (access.writes != 0) return;
+    const Footprint touched = footprintOf(access);
+    const std::vector<WorkPtr> pending = ordering_.pending();
+    std::vector<WorkPtr> seen;
+    for (const WorkPtr& work : pending)
+        if (touched.conflictWith(work->signals.flags))
+            std::ranges::copy_if(pending, std::back_inserter(seen), [&](const WorkPtr& other) {
+                return other == work ? work->signals.fenced : work->follows(*other);
+            });
+    retire(seen);
+}
+
 bool Runtime::findMissingSync(const HostAccess& access, const Buffer* buffer) {
     const Work* hostFunction =
         message_.origin == Origin::hostFunction && !hostFunctions_.empty() ? hostFunctions_.front().get() : nullptr;
-    Footprint touched;
-    touched.add(access.address, 1, access.writes != 0 ? Access::write : Access::read, {});
+    const Footprint touched = footprintOf(access);
     const std::vector<WorkPtr> pending = ordering_.pending();
     for (auto entry = pending.rbegin(); entry != pending.rend(); ++entry) {
         const Work& work = **entry;
         if (work.guards.empty() || (work.signalled && hostFunction == nullptr)) continue;
         if (hostFunction && (hostFunction->follows(work) || work.sequence > hostFunction->sequence)) continue;
         const auto conflict = touched.conflictWith(work.footprint);
-        if (!conflict) continue;
+        if (!conflict || touched.conflictWith(work.signals.flags)) continue;
         const std::string place = buffer
                                       ? concat("byte ", conflict->address - buffer->address, " of ", describe(*buffer))
                                       : "registered memory";
@@ -127,6 +150,7 @@ void Runtime::handle(const HostAccess& request) {
         guards_.add(isShared ? pagesAround(buffer->address, buffer->size, PageAccess::all) : pages);
     } else {
         drain();
+        heedSignals(request);
         const std::vector<WorkPtr> pending = ordering_.pending();
         if (findMissingSync(request, buffer)) {
             retire(ordering_.frontierOfDevice());  // as if the missing call had been there: one mistake, one finding

@@ -106,6 +106,7 @@ Reply Runtime::answer(Message message) {
 void Runtime::dispatch() {
     const Request& request = message_.request;
     if (!isHousekeeping(request)) {
+        if (isAnyOf<LaunchKernel>(request)) countLaunch();
         if (settings_.devices.empty() && !isAnyOf<ErrorCheck>(request)) throw Refused{cudaErrorNoDevice};
         if (stickyError_ != cudaSuccess && !survivesStickyError(request)) throw Refused{stickyError_};
         if (failsOnPurpose()) {
@@ -120,6 +121,17 @@ void Runtime::dispatch() {
         }
     }
     std::visit([this](const auto& arguments) { handle(arguments); }, request);
+}
+
+// An error alone would not end a loop that checks for none.
+void Runtime::countLaunch() {
+    if (launchesLeft_ > 0) {
+        --launchesLeft_;
+        return;
+    }
+    log_.incidents.add(log_.count, endlessLaunching(site(), concat(mostLimitedLaunches, " launches")));
+    reply_.header.endsProgram = 1;
+    throw Refused{cudaErrorLaunchTimeout};
 }
 
 bool Runtime::failsOnPurpose() {

@@ -118,6 +118,7 @@ private:
 
     // runtime.cpp
     void dispatch();
+    void countLaunch();
     bool failsOnPurpose();
     void note(std::string_view key, Detail value);
     void note(std::string_view key, uint64_t value) { note(key, Detail(static_cast<int64_t>(value))); }
@@ -183,6 +184,7 @@ private:
     void narrowGuards(Work& work);
     void rebuildGuards();
     void explainCrash(const protocol::HostAccess& access);
+    void heedSignals(const protocol::HostAccess& access);
     bool findMissingSync(const protocol::HostAccess& access, const Buffer* buffer);
     void handle(const protocol::HostAccess&), handle(const protocol::StepDone&);
 
@@ -219,6 +221,8 @@ private:
     std::string unseenErrorOutput_;
     cudaError_t stickyError_ = cudaSuccess;
 
+    static constexpr uint64_t mostLimitedLaunches = 5'000;  // while instructions have a total limit
+    uint64_t launchesLeft_ = UINT64_MAX;
     uint64_t blockInstructionLimit_ = Launch().blockInstructionLimit;
     std::optional<PlannedFailure> failure_;
     std::optional<double> drySeconds_;

@@ -45,8 +45,12 @@ WorkPtr Runtime::newWork(Work::Kind kind, uint64_t stream) {
         retire(older);
     }
     const double seconds = kind == Work::Kind::marker ? cost::markerSeconds : 0;
-    return std::make_shared<Work>(
-        Work{.kind = kind, .what = message_.function, .site = site(), .stream = stream, .seconds = seconds});
+    return std::make_shared<Work>(Work{.kind = kind,
+                                       .what = message_.function,
+                                       .site = site(),
+                                       .stream = stream,
+                                       .inGraph = message_.origin == Origin::graph,
+                                       .seconds = seconds});
 }
 
 void Runtime::submit(const WorkPtr& work, Executor::Action action, const WorkPtr& alsoAfter) {

@@ -24,6 +24,7 @@ struct Work {
     std::string what;  // "kernel scale", "cudaMemcpyAsync"
     Location site;
     uint64_t stream = 0;
+    bool inGraph = false;
     uint64_t sequence = 0;                     // in order of submission, over all streams
     std::map<uint64_t, uint64_t> clock;        // by stream, the last sequence that is over when this is
     double submittedAt = 0;                    // on the modelled timeline
@@ -35,6 +36,7 @@ struct Work {
     std::vector<WorkPtr> predecessors;
     std::vector<WorkPtr> rivals;  // earlier work that nothing orders before this
     Footprint footprint;
+    Signals signals;
     double seconds = 0;
     double share = 1;  // of its engine
     double start = 0;

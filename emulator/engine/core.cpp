@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/rounding.hpp"
 #include "compiler/addresses.hpp"
 
 namespace cudalab {
@@ -81,6 +82,7 @@ Plan planFor(const Scene& scene, const Launch& launch, uint64_t gridWorkspace) {
     for (const Constant& constant : program.constants)
         plan.constants.push_back(rowFor(constant, launch, gridWorkspace));
     plan.threadsPerBlock = launch.block[0] * launch.block[1] * launch.block[2];
+    plan.warpsPerBlock = unitsFor(plan.threadsPerBlock, laneCount);
     plan.sharedBytes = program.sharedVariables.empty() ? 0 : program.dynamicSharedOffset + launch.dynamicSharedBytes;
     for (const SharedVariable& variable : program.sharedVariables)
         plan.sharedExtents.push_back({address::shared(plan.sharedExtents.size(), variable.offset),

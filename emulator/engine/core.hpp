@@ -50,8 +50,13 @@ struct Plan {
     uint32_t sharedBytes = 0;
     uint32_t sharedGranuleBytes = 16;
     uint32_t threadsPerBlock = 0;
+    uint32_t warpsPerBlock = 0;
     bool polls = false;         // has atomic or volatile accesses
     bool communicates = false;  // and they may reach global memory
+
+    // In other kernels only a race lets the order show, and races are found in any order. A twin keeps the plain order,
+    // so that its findings are the simplest.
+    [[nodiscard]] bool scrambles() const { return polls && mode != Mode::twin; }
 };
 
 Plan planFor(const Scene& scene, const Launch& launch, uint64_t gridWorkspace);
@@ -157,6 +162,7 @@ struct Core : Lanes {
     OrderGraph order;
     std::map<uint64_t, Buffer> buffers;
     Footprint footprint;
+    Signals signals;
     std::string output;
     std::string errorOutput;
 };

@@ -150,8 +150,7 @@ uint32_t coresFor(const Kernel& kernel, const Plan& plan) {
     const uint64_t perWarp = kernel.instructionsPerWarp != 0
                                  ? kernel.instructionsPerWarp
                                  : program.instructions.size() * (program.hasLoops ? 20 : 1);
-    const uint64_t work =
-        std::min<uint64_t>(blocks, 1 << 24) * ((plan.threadsPerBlock + laneCount - 1) / laneCount) * perWarp;
+    const uint64_t work = std::min<uint64_t>(blocks, 1 << 24) * plan.warpsPerBlock * perWarp;
     return std::clamp<uint64_t>(work / instructionsWorthACore, 1, std::clamp<uint64_t>(plan.launch.cores, 1, blocks));
 }
 
@@ -205,9 +204,9 @@ LaunchResult run(Kernel& kernel, const Launch& launch, AddressSpace& memory) {
     result.output = std::move(first.output);
     result.errorOutput = std::move(first.errorOutput);
     result.footprint = std::move(first.footprint);
+    result.signals = std::move(first.signals);
     profile(cores, result);
-    kernel.instructionsPerWarp =
-        result.counters.instructions / volume(launch.grid) / ((plan.threadsPerBlock + laneCount - 1) / laneCount);
+    kernel.instructionsPerWarp = result.counters.instructions / volume(launch.grid) / plan.warpsPerBlock;
     kernel.twinAllowance += static_cast<int64_t>(result.counters.instructions / 32);
     return result;
 }

@@ -55,6 +55,7 @@ struct LaunchResult {
     double modelledSeconds = 0;
     std::string_view bound;  // what the model says limits the launch, such as "memory" or "block scheduling"
     Footprint footprint;
+    Signals signals;
 };
 
 // Throws Unsupported if the kernel reaches an instruction that is not modelled.

@@ -56,13 +56,16 @@ void shuffle(Core& core, const Instruction& instruction, uint32_t line) {
             true);
 }
 
-// The hardware brings the lanes together for each of these, so each also orders their memory accesses.
+// Only __syncwarp orders memory. A library may know better, and a twin cannot tell whose call this is.
 void perform(Core& core, const Instruction& instruction, const Instruction& original) {
     const Annotation& about = core.program.about(original);
+    const bool syncs = about.effect == Effect::warpSync || about.inLibrary || core.program.debug;
     const Row masks = masksOf(core, instruction);
     for (LaneMask rest = core.active(); rest != 0;) {
         const LaneMask group = (masks[firstLane(rest)] & core.active()) | (rest & -rest);
-        core.warp->clock.sync(core.block->clock, group, core.warp->live);
+        const uint32_t now = core.block->clock.tick();
+        core.warp->clock.met.join(now, group, core.warp->live);
+        if (syncs) core.warp->clock.synced.join(now, group, core.warp->live);
         rest &= ~group;
     }
     if (about.effect == Effect::shuffle) shuffle(core, instruction, core.lineOf(about.line));

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "compiler/addresses.hpp"
+#include "engine/scramble.hpp"
 
 namespace cudalab {
 namespace {
@@ -36,7 +37,7 @@ void applyUpdates(const Request& request, std::byte* lowest, isa::AtomicUpdate u
     };
     std::array<Row, 2> old{};
     bool changed = false;
-    forEachLane(shape.lanes, [&](uint32_t lane) {
+    forEachLaneInTurn(shape.lanes, turnKey(core.warp->firstThread), [&](uint32_t lane) {
         T& value = *reinterpret_cast<T*>(lowest + shape.delta[lane]);
         const uint64_t before = value;
         value = update(before, operand(0, lane), operand(1, lane));
@@ -97,6 +98,19 @@ void publishTo(const Request& request) {
     if (request.site.access == Access::write) core.idlePolls = 0;
     if (core.warp->clock.fenced != 0)
         forEachFlag(request, [&](uint64_t flag) { core.order.publish(core.warp->clock, flag); });
+}
+
+// An ordinary atomic is a result that the host must wait for, unless the kernel shows that it has the host in mind.
+void signalHost(const Request& request, const Buffer& buffer) {
+    Core& core = request.core;
+    const Site& site = request.site;
+    if (!buffer.allocation->hostVisible() || (site.access == Access::atomic && !core.program.addressesHost)) return;
+    core.signals.fenced |= core.warp->clock.fenced != 0;
+    const Location& location = core.program.lines[core.lineOf(site.line)].location;
+    forEachFlag(request, [&](uint64_t flag) {
+        bits::set(core.signals.flags.page(flag, Access::write, location).bytes.data(), flag % Footprint::pageBytes,
+                  site.bytes);
+    });
 }
 
 void updateAtomically(const Request& request, std::byte* data, DefinedBytes& defined, bool shared) {

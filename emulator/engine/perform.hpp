@@ -28,6 +28,7 @@ void storeUndefined(const Request& request, DefinedBytes& defined);
 void updateAtomically(const Request& request, std::byte* data, DefinedBytes& defined, bool shared);
 void acquireFrom(const Request& request);
 void publishTo(const Request& request);
+void signalHost(const Request& request, const Buffer& buffer);
 
 template <Access access, class Detector>
 [[gnu::always_inline]] inline void checkRaces(const Request& request, Detector& detector, std::byte* data) {
@@ -107,7 +108,10 @@ template <Access access>
     }
     if (access != Access::read && !buffer.races) [[unlikely]]
         startChecking(request.core, buffer);
-    if (buffer.footprinted) recordFootprint(request.core, buffer, request.site, state.shape, request.offset);
+    if (buffer.footprinted) {
+        recordFootprint(request.core, buffer, request.site, state.shape, request.offset);
+        if (access != Access::read && request.site.strong) signalHost(request, buffer);
+    }
     if (buffer.races) checkRaces<access>(request, *buffer.races, buffer.data);
     move<access>(request, buffer.data, buffer.size, buffer.allocation->defined, false);
 }

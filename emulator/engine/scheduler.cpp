@@ -9,6 +9,7 @@
 #include "engine/buffers.hpp"
 #include "engine/interpreter.hpp"
 #include "engine/memory_access.hpp"
+#include "engine/scramble.hpp"
 
 namespace cudalab {
 namespace {
@@ -17,6 +18,8 @@ constexpr uint64_t warpSlice = 1 << 17;
 constexpr uint64_t blockSlice = 1 << 23;
 constexpr uint64_t mostIdlePolls = 1 << 21;
 constexpr uint64_t instructionsWorthOfReport = 10;
+// Blocks that wait mostly wait for lower ones. A few at once are enough to meet one that is only half done.
+constexpr size_t mostWaitingWhileScrambling = 4;
 
 // The lanes to blame for a launch that does not end: those that were last going round a loop.
 std::pair<Warp*, Path> culpritIn(Block& block) {
@@ -47,7 +50,7 @@ std::unique_ptr<Block> Scheduler::build() {
     const Plan& plan = core_.plan;
     const Dim3& size = plan.launch.block;
     auto block = std::make_unique<Block>();
-    block->warps.resize((plan.threadsPerBlock + laneCount - 1) / laneCount);
+    block->warps.resize(plan.warpsPerBlock);
     Dim3 thread{};
     for (uint32_t index = 0; index < block->warps.size(); ++index) {
         Warp& warp = block->warps[index];
@@ -150,11 +153,17 @@ void Scheduler::checkLimits(Block& block) {
 bool Scheduler::advance(Block& block) {
     core_.block = &block;
     const uint64_t sliceEnd = core_.executed + blockSlice;
+    const bool scrambles = core_.plan.scrambles();
+    const uint32_t warps = core_.plan.warpsPerBlock;
+    const uint32_t turns = scrambles ? std::bit_ceil(warps) : warps;
+    const uint32_t key = scrambles ? turnKey(block.warps[0].firstThread) % turns : 0;
     for (;;) {
         checkLimits(block);
         const uint64_t pollsBefore = core_.idlePolls;
-        for (Warp& warp : block.warps) {
-            if (warp.live == 0) continue;
+        for (uint32_t turn = 0; turn < turns; ++turn) {
+            if ((turn ^ key) >= warps || block.warps[turn ^ key].live == 0) continue;
+            Warp& warp = block.warps[turn ^ key];
+            if (scrambles) core_.reporter.witness = warp.firstThread;
             for (Path& path : warp.paths)
                 if (path.state == Path::State::yielded) path.state = Path::State::ready;
             runWarp(core_, warp, core_.executed + warpSlice);
@@ -171,11 +180,16 @@ bool Scheduler::advance(Block& block) {
 
 void Scheduler::run(uint64_t firstBlock, uint64_t endBlock) {
     std::deque<std::unique_ptr<Block>> waiting;
-    for (uint64_t next = firstBlock; next < endBlock || !waiting.empty();) {
+    UnstartedBlocks unstarted(firstBlock, endBlock);
+    const bool scrambles = core_.plan.scrambles() && core_.plan.communicates;
+    const auto next = [&] {
+        return scrambles && waiting.size() < mostWaitingWhileScrambling ? unstarted.scrambled() : unstarted.lowest();
+    };
+    while (!unstarted.empty() || !waiting.empty()) {
         // After a block has finished, the one that has waited longest gets its turn before a new one starts.
-        const bool admit = next < endBlock && waiting.size() < mostResident_ &&
+        const bool admit = !unstarted.empty() && waiting.size() < mostResident_ &&
                            (waiting.empty() || !std::exchange(justFinished_, false));
-        std::unique_ptr<Block> block = admit ? start(next++) : std::move(waiting.front());
+        std::unique_ptr<Block> block = admit ? start(next()) : std::move(waiting.front());
         if (!admit) waiting.pop_front();
         justFinished_ = advance(*block);
         if (justFinished_) {

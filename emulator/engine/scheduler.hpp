@@ -10,7 +10,7 @@ namespace cudalab {
 
 class Scheduler {
 public:
-    // At most `mostResident` blocks are under way at once; a later one starts only when an earlier one waits.
+    // At most `mostResident` blocks are under way at once; another starts only when those wait.
     // The limit is on instructions without a block finishing. Throws Stop or Abandoned.
     Scheduler(Core& core, uint64_t mostResident, uint64_t instructionLimit)
         : core_(core), mostResident_(mostResident), instructionLimit_(instructionLimit) {}

@@ -92,7 +92,7 @@ public:
             const std::string* first = &registers[size_t{tile} * fragment_.registersPerTile];
             byElement ? moveElements(fragment_.origin(tile), first) : moveWords(fragment_.origin(tile), first);
         }
-        text_ += meet;
+        if (!stores_) text_ += meet;  // nothing makes a lane wait for the others' parts of a store
         for (size_t copy = fragment_.registers(); copy < registers.size(); ++copy)
             add("mov.b32 ", registers[copy], ", ", registers[copy % fragment_.registers()]);
         return text_;

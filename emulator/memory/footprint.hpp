@@ -58,4 +58,10 @@ private:
     std::vector<Range> ranges_;
 };
 
+// What a kernel wrote in the manner of a flag, which the host may watch while the kernel runs.
+struct Signals {
+    Footprint flags;
+    bool fenced = false;  // a fence came before one of them, so it vouches for the kernel's other writes
+};
+
 }  // namespace cudalab

@@ -240,7 +240,8 @@ struct Protection {
 // Followed by the data, the protections to apply, and the two outputs.
 struct ReplyHeader {
     int32_t error = 0;
-    uint32_t askAgain = 0;  // a host function has to finish first
+    uint16_t askAgain = 0;  // a host function has to finish first
+    uint16_t endsProgram = 0;
     std::array<uint64_t, 3> values{};
     uint64_t mapAddress = 0;  // where the descriptor that comes with this reply belongs
     uint64_t mapBytes = 0;

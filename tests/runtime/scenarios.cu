@@ -136,6 +136,51 @@ SCENARIO(copiesPitchedRowsAcrossChunks) {
     cudaFree(image);
 }
 
+__global__ void announce(int* data, volatile int* flag, bool fenced) {
+    *data = 7;
+    if (fenced) __threadfence_system();
+    *flag = 1;
+}
+__global__ void tally(int* total) { atomicAdd(total, 1); }
+__global__ void showProgress(int* blocksDone) {
+    atomicAdd(blocksDone, 1);
+    __threadfence_system();
+}
+
+void poll(const volatile int* flag, int value) {
+    while (*flag != value) std::this_thread::yield();
+}
+
+SCENARIO(pollsFlags) {
+    pinned[0] = pinned[1] = pinned[2] = 0;
+    announce<<<1, 1>>>(pinned + 8, pinned, true);
+    poll(pinned, 1);
+    REQUIRE(pinned[8] == 7);
+    fill<<<1, 32>>>(managed, 5);
+    announce<<<1, 1>>>(device, pinned + 1, false);
+    poll(pinned + 1, 1);
+    REQUIRE(managed[31] == 5);
+    showProgress<<<9, 1>>>(pinned + 2);
+    poll(pinned + 2, 9);
+}
+
+SCENARIO(trustsFlagWithoutFence) {
+    pinned[0] = 0;
+    announce<<<1, 1>>>(pinned + count / 2, pinned, false);
+    poll(pinned, 1);
+    REQUIRE(pinned[count / 2] == 7);  // trustsFlagWithoutFence
+}
+
+SCENARIO(readsAtomicSumEarly) {
+    managed[0] = 0;
+    tally<<<1, 32>>>(managed);
+    REQUIRE(managed[0] == 32);  // readsAtomicSumEarly
+}
+
+SCENARIO(launchesForEver) {
+    for (;;) fill<<<1, 32>>>(device, 1);  // launchesForEver
+}
+
 SCENARIO(crashes) {
     *static_cast<volatile int*>(nullptr) = 1;  // crashes
 }

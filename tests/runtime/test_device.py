@@ -58,6 +58,8 @@ only_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs sing
         pytest.param("readsBesideThenInside", "missing-sync", marks=only_x86),
         ("readsRegisteredEarly", "missing-sync"),
         ("savesEarly", "missing-sync"),
+        ("trustsFlagWithoutFence", "missing-sync"),
+        ("readsAtomicSumEarly", "missing-sync"),
         ("savesDevicePointer", "wrong-address-space"),
         ("copiesToWildHostPointer", "bad-copy"),
         ("abortsOnBadCopy", "bad-copy"),
@@ -77,6 +79,7 @@ def test_one_mistake_is_one_finding_at_its_line(device, program, scenario, kind)
     [
         "readsFileWhileAnotherThreadLaunches",
         "isToldByHostFunction",
+        "pollsFlags",
         "kernelUsesRegisteredMemory",
         "copiesPitchedRowsAcrossChunks",
     ],
@@ -105,6 +108,16 @@ def test_an_instruction_limit_is_a_timeout_and_a_sticky_error(device, program):
     device.limit(total=100_000)
     status, _, report = play(device, program, "spins")
     assert (status, [found.kind for found in report.findings], report.sticky_error) == (3, ["timeout"], 702)
+
+
+@pytest.mark.parametrize(("total", "limit"), [(10**9, "5000 launches"), (1000, "1000 warp instructions")])
+def test_endless_launching_is_ended_and_blamed_on_the_host(device, program, total, limit):
+    device.limit(total=total)
+    *_, report = play(device, program, "launchesForEver")
+    assert [(found.kind, found.locations[0].line) for found in report.findings] == [
+        ("timeout", line_of("launchesForEver"))
+    ]
+    assert limit in report.findings[0].message
 
 
 def test_a_launch_returns_at_once_and_can_be_cancelled(device, program):

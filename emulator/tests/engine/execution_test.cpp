@@ -78,6 +78,11 @@ TEST(Cores, IndependentBlocks) {
     expectSameOnAnyNumberOfCores("ld.global.u32 %r1, [%ai]; add.u32 %r1, %r1, 5; st.global.u32 [%bi], %r1;", "");
 }
 
+TEST(Cores, TicketsFromASharedCounter) {
+    expectSameOnAnyNumberOfCores(
+        "st.shared.u32 [%st], 0; bar.sync 0; atom.shared.add.u32 %r1, [%s], 1; st.global.u32 [%bi], %r1;", "");
+}
+
 TEST(Cores, ARaceBetweenFarBlocks) {
     expectSameOnAnyNumberOfCores(
         "setp.eq.u32 %p1, %i, 500000; selp.b64 %d1, %a, %ai, %p1; ld.global.u32 %r1, [%d1]; add.u32 %r1, %r1, 5; "

@@ -30,6 +30,8 @@ std::vector<Case> cases() {
     const std::string readNeighbour = "xor.b32 %r1, %t, 1; mad.lo.u32 %r1, %r1, 4, %s; ld.shared.u32 %r2, [%r1];";
     const std::string readOtherWarp = "xor.b32 %r1, %t, 32; mad.lo.u32 %r1, %r1, 4, %s; ld.shared.u32 %r2, [%r1];";
     const std::string writeOwn = "st.shared.u32 [%st], %t;";
+    const std::string storeFragment =
+        "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%s], {%t, %t, %t, %t, %t, %t, %t, %t}, 16;";
     return {
         {"LastElement", 4, 256, "", "st.global.u32 [%bi], %i;"},
         {"OnePastTheEnd", 4, 256, "out-of-bounds", "st.global.u32 [%bi+4], %i;"},
@@ -39,6 +41,15 @@ std::vector<Case> cases() {
         {"Misaligned", 1, 1, "misaligned", "ld.global.v2.u32 {%r1, %r2}, [%a+4];"},
         {"LanesWithoutSync", 1, 32, "shared-race", writeOwn + readNeighbour},
         {"LanesWithSync", 1, 32, "", writeOwn + "bar.warp.sync -1;" + readNeighbour},
+        {"ShuffleIsNoWarpSync", 1, 32, "shared-race",
+         writeOwn + "shfl.sync.bfly.b32 %r3, %t, 1, 31, -1;" + readNeighbour},
+        {"VoteIsNoWarpSync", 1, 32, "shared-race",
+         writeOwn + "setp.eq.u32 %p1, %t, 0; vote.sync.ballot.b32 %r3, %p1, -1;" + readNeighbour},
+        {"ShuffleNeedsWhatWasRead", 1, 32, "",
+         writeOwn + "bar.warp.sync -1;" + readNeighbour +
+             "shfl.sync.bfly.b32 %r3, %r2, 2, 31, -1; st.shared.u32 [%st], %r3;"},
+        {"FragmentReadWithoutSync", 1, 32, "shared-race", storeFragment + readNeighbour},
+        {"FragmentReadWithSync", 1, 32, "", storeFragment + "bar.warp.sync -1;" + readNeighbour},
         {"WarpSyncIsNoBarrier", 1, 64, "shared-race", writeOwn + "bar.warp.sync -1;" + readOtherWarp},
         {"WarpsWithBarrier", 1, 64, "", writeOwn + "bar.sync 0;" + readOtherWarp},
         {"WriteAfterRead", 1, 64, "shared-race", writeOwn + "bar.sync 0;" + readOtherWarp + "st.shared.u32 [%st], 7;"},

@@ -1,4 +1,5 @@
 #define BUG 1  // global-race: two nodes of a graph use one buffer, and no edge joins them
+// says: Two graph nodes race
 __global__ void increment(int* data) {
     ++data[threadIdx.x];  // HERE
 }
