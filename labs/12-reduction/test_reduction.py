@@ -4,7 +4,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from cudalab.testing import Failure, In, InOut, Out, WaitsFor, Workload
-from cudalab.testing.counted import atomics_of, expect_at_most
+from cudalab.testing.counted import atomics_of, counted, expect_at_most
 
 ONE_BLOCK, BLOCK = 1024, 256
 STEP_OF = {"sumOneBlock": "one-block", "sumManyBlocks": "many-blocks", "sumWithShuffles": "shuffles"}
@@ -68,26 +68,18 @@ def test_shuffles(student, rng):
 
 
 @contextmanager
-def counted(emulated, steps, rng, kernel, blocks):
-    """A launch to read the counters of. A faulty kernel still earns a technique that its counters show."""
-    n = 8 * blocks * (ONE_BLOCK if kernel == "sumOneBlock" else BLOCK)
-    try:
-        call = launch(emulated.tolerant, kernel, blocks, exact_values(rng, n), before=0)
-        if call.failure and call.failure.cause == "library":
-            raise call.failure
-        sectors = call.counter("global_load_sectors")
+def counted_sum(emulated, steps, rng, kernel, blocks):
+    n, step = 8 * blocks * (ONE_BLOCK if kernel == "sumOneBlock" else BLOCK), STEP_OF[kernel]
+    call = launch(emulated.tolerant, kernel, blocks, exact_values(rng, n), before=0)
+    sectors = call.counter("global_load_sectors")
+    attempted = sectors >= n / 8 and call.counter("shared_load_wavefronts") > 0
+    with counted(call, step, passed=steps.passed(step), attempted=attempted):
         expect_at_most(call, sectors, 1.25 * n / 8, "sectors loaded", "scattered")
-        if not steps.passed(STEP_OF[kernel]) and (sectors < n / 8 or not call.counter("shared_load_wavefronts")):
-            raise WaitsFor(STEP_OF[kernel])
         yield call
-    except Failure:
-        if not steps.passed(STEP_OF[kernel]):
-            raise WaitsFor(STEP_OF[kernel]) from None
-        raise
 
 
 def test_tree(emulated, steps, rng):
-    with counted(emulated, steps, rng, "sumOneBlock", 1) as call:
+    with counted_sum(emulated, steps, rng, "sumOneBlock", 1) as call:
         expect_at_most(call, atomics_of(call), 0, "atomic operations", "no-tree")
         expect_at_most(call, call.counter("shuffles"), 10, "shuffles", "no-tree")
         loads, stores = call.counter("shared_load_wavefronts"), call.counter("shared_store_wavefronts")
@@ -95,10 +87,13 @@ def test_tree(emulated, steps, rng):
             raise call.wrong("no tree", "It read next to nothing from shared memory.", cause="no-tree")
         conflicts = loads + stores > 1.25 * call.counter("shared_ideal_wavefronts")
         expect_at_most(call, loads, 160, "wavefronts of shared loads", "bank-conflicts" if conflicts else "idle-lanes")
+        if (barriers := call.counter("barriers") // (ONE_BLOCK // 32)) < 3:
+            detail = f"The block met at {barriers} barrier{'s' * (barriers != 1)}, too few for the levels of a tree."
+            raise call.wrong("no tree", detail, cause="no-tree")
 
 
 def test_atomics(emulated, steps, rng):
-    with counted(emulated, steps, rng, "sumManyBlocks", 6) as call:
+    with counted_sum(emulated, steps, rng, "sumManyBlocks", 6) as call:
         if not atomics_of(call):
             raise call.wrong("no atomic operation", "The blocks' sums should meet by atomicAdd.", cause="no-atomics")
         expect_at_most(call, atomics_of(call), 6, "atomic operations", "many-atomics")
@@ -106,7 +101,7 @@ def test_atomics(emulated, steps, rng):
 
 def test_barriers(emulated, steps, rng):
     blocks, warps = 6, 6 * BLOCK // 32
-    with counted(emulated, steps, rng, "sumWithShuffles", blocks) as call:
+    with counted_sum(emulated, steps, rng, "sumWithShuffles", blocks) as call:
         if call.counter("shuffles") < 5 * warps:
             detail = f"Its {warps} warps made {call.counter('shuffles')} shuffles, and folding a warp takes 5."
             raise call.wrong("too few shuffles", detail, cause="no-shuffles")
@@ -115,14 +110,7 @@ def test_barriers(emulated, steps, rng):
 
 
 def call_launch_sum(student, x):
-    arguments = {"x": In(x), "sum": Out(1, np.float32), "n": len(x)}
-    call = student.tolerant.call("launchSum", **arguments)
-    copies = call.api_calls("copy")
-    if call.failure and call.failure.cause == "host-work" and call.launches and len(copies) == 1:
-        clears_sum = (copies[0].details["to"], copies[0].details["direction"]) == ("sum", "HtoD")
-        if clears_sum and copies[0].index < call.launches[0].call:  # before any kernel, it cannot be the answer
-            return student.using(transfers=True).tolerant.call("launchSum", **arguments)
-    return call
+    return student.tolerant.call("launchSum", x=In(x), sum=Out(1, np.float32), n=len(x))
 
 
 def faulty_kernels(call, steps):
@@ -180,5 +168,4 @@ def test_speed(speed, emulated, steps, rng):
         want = float(whole.sum(dtype=np.int64))
         return Workload("launchSum", arguments, lambda call: expect_sum(call, want), bytes_moved=4 * n)
 
-    # `launch` has shown that the device does the work, and a copy may clear *sum.
-    speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 27, bytes_each=4), no_marks_ratio=50, transfers=True)
+    speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 27, bytes_each=4), no_marks_ratio=50)

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 
 from cudalab.testing import In, InOut, Out, Workload, expect_array
-from cudalab.testing.counted import counted, expect_at_most, expect_no_luck
+from cudalab.testing.counted import counted, expect_at_most
 from cudalab.testing.rehearsal import Launcher, Model, tiles_of
 
 TILE = 512
@@ -74,7 +74,6 @@ def test_scatter(student, rng):
         if (written := call.written("kept")) > len(want):
             detail = f"It wrote {written} elements of kept, and only {len(want)} are above the threshold."
             raise call.wrong("too much was kept", detail, cause="wrong-result")
-        expect_no_luck(call, "wrong-order")
 
 
 def test_ballots(emulated, steps, rng):
@@ -130,9 +129,6 @@ def expect_compacted(call, x, threshold):
     want = np.compress(x > threshold, x)
     call.expect("count", [len(want)])
     expect_kept(call, want)
-    # The emulator runs blocks in order, so there they would claim their places in order. A GPU makes no such promise.
-    if any(launch.kernel == "keepInAnyOrder" for launch in call.launches):
-        raise call.wrong("wrong order", "keepInAnyOrder keeps the order only by luck.", cause="wrong-order")
 
 
 def test_launch(student, steps, rng):

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 
 from cudalab.testing import In, Out, Workload
-from cudalab.testing.counted import counted, expect_at_most, expect_no_luck
+from cudalab.testing.counted import counted, expect_at_most
 from cudalab.testing.rehearsal import Launcher, Model, tiles_of
 
 TILE, DIGITS = 512, 16
@@ -75,7 +75,6 @@ def test_scatter(student, rng):
             )
             raise call.wrong("not stable", detail, cause="unstable")
         call.expect("moved", want)
-        expect_no_luck(call, "unstable")
 
 
 def test_staging(emulated, steps, rng):

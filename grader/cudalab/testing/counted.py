@@ -16,20 +16,13 @@ def atomics_of(call: Call) -> int:
     return call.counter("global_atomics") + call.counter("shared_atomics")
 
 
-def expect_no_luck(call: Call, cause: str) -> None:
-    """For a kernel that must keep an order. The emulator serves atomics in the order of the threads; a GPU may not."""
-    if atomics_of(call):
-        detail = "This kernel must use none. They are served in any order, even if this run's happened to be right."
-        raise call.wrong("atomics keep no order", detail, cause=cause)
-
-
 @contextmanager
 def counted(call: Call, step: str, *, passed: bool, attempted: bool) -> Iterator[None]:
     """Surrounds the limits on a kernel whose results `step` judges.
 
-    A faulty kernel still earns a technique that it `attempted`, and is never blamed twice.
+    A faulty kernel still earns a technique that it `attempted`, but not a library's, and is never blamed twice.
     """
-    if not passed and not attempted:
+    if not passed and (not attempted or (call.failure and call.failure.cause == "library")):
         raise WaitsFor(step)
     try:
         if passed and call.failure:

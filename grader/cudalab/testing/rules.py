@@ -65,7 +65,11 @@ def host_work(report: Report, rules: Rules, case: str, named: set[str]) -> Failu
     downloaded = sum(copy["bytes"] for copy in copies if copy["direction"] == "DtoH" or copy.get("host_visible"))
     downloaded += sum(launch.host_visible_bytes for launch in report.launches)
     uploads = [copy for copy in copies if copy["direction"] == "HtoD"]
-    answers = [copy["to"] for copy in uploads if copy["to"] in named]
+    # Until a kernel has run or data has come back, the host knows no answer, and can only clear a result.
+    informed = (call for call in report.calls if call.action == "launch" or call.details.get("direction") == "DtoH")
+    since = next((call.index for call in informed), -1)
+    later = [call.details for call in report.calls if call.index > since and not call.error]
+    answers = [copy["to"] for copy in later if copy.get("direction") == "HtoD" and copy["to"] in named]
     if downloaded > _INCIDENTAL_BYTES:
         detail = f"It moved {downloaded} bytes from the device to the host."
     elif answers:
