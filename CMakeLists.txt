@@ -24,6 +24,7 @@ endfunction()
 
 add_subdirectory(emulator)
 add_subdirectory(grader/harness)
+add_subdirectory(grader/trimmer)
 add_subdirectory(grader/launcher)
 add_subdirectory(common)
 if(CUDALAB_BUILD_LABS)

@@ -45,7 +45,7 @@ def _is_built(sources: str) -> bool:
 
 def _sources_fingerprint() -> str:
     files = [ROOT / "CMakeLists.txt"]
-    for top in "cmake", "emulator", "grader/harness", "grader/launcher":
+    for top in "cmake", "emulator", "grader/harness", "grader/trimmer", "grader/launcher":
         for folder, children, names in os.walk(ROOT / top):
             children[:] = set(children) - {"tests", "__pycache__"}
             files += (Path(folder, name) for name in names if name.endswith((".cpp", ".hpp", ".txt", ".cmake", ".map")))

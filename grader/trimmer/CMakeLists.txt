@@ -1,0 +1,5 @@
+add_executable(cudalab-trim declarations.cpp main.cpp tokens.cpp)
+target_compile_features(cudalab-trim PRIVATE cxx_std_20)
+target_compile_options(cudalab-trim PRIVATE -Wall -Wextra -O2)
+set_target_properties(cudalab-trim PROPERTIES UNITY_BUILD ON)
+cudalab_ship(cudalab-trim)

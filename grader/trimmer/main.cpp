@@ -1,0 +1,119 @@
+// Blanks the library declarations that a preprocessed program cannot reach. Parsing them is most of a small build.
+//
+// usage: cudalab-trim PROGRAM LIBRARY_FOLDER/... [--later HEADER...]
+//
+// PROGRAM comes from `g++ -E -dD`, and is rewritten in place with every line where it was. A HEADER is one that a later
+// stage of the compiler will add, so what it names must stay.
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <stdexcept>
+#include <string>
+#include <unordered_map>
+
+#include "declarations.hpp"
+
+namespace cudalab::trimmer {
+namespace {
+
+// What C++17 looks up by itself, for range loops, structured bindings, braced lists and typeid. Then what cudafe++
+// writes for a launch, and for the host's copy of a device function.
+constexpr Token impliedNames[] = {"begin",         "end",
+                                  "get",           "tuple_size",
+                                  "tuple_element", "initializer_list",
+                                  "type_info",     "__cudaPushCallConfiguration",
+                                  "exit"};
+
+std::string readFile(const std::filesystem::path& path) {
+    std::string text(std::filesystem::file_size(path), '\0');
+    std::ifstream file(path, std::ios::binary);
+    file.exceptions(std::ios::failbit | std::ios::badbit);
+    file.read(text.data(), std::ssize(text));
+    return text;
+}
+
+// Leaves names only on those declarations that no chain of words leads to, from `roots` or from one without names.
+void markReachable(std::vector<Declaration>& declarations, std::vector<std::span<const Token>> roots) {
+    std::unordered_map<Token, std::vector<Declaration*>> waiting;
+    for (Declaration& declaration : declarations) {
+        if (declaration.names.empty()) roots.push_back(declaration.tokens);
+        for (const Token name : declaration.names) waiting[name].push_back(&declaration);
+    }
+    while (!roots.empty()) {
+        const std::span<const Token> tokens = roots.back();
+        roots.pop_back();
+        for (const Token token : tokens) {
+            if (!isWord(token) && token != literalSuffix) continue;
+            const auto reached = waiting.extract(token);
+            if (!reached) continue;
+            for (Declaration* declaration : reached.mapped()) {
+                if (!declaration->names.empty()) roots.push_back(declaration->tokens);
+                declaration->names.clear();
+            }
+        }
+    }
+}
+
+std::string withoutTrailingSpaces(std::string_view text) {
+    std::string result;
+    result.reserve(text.size());
+    while (!text.empty()) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
+        result.append(line.substr(0, line.find_last_not_of(' ') + 1)).push_back('\n');
+    }
+    return result;
+}
+
+void trim(const std::string& path, std::span<const std::string> libraries, std::span<const std::string> laterHeaders) {
+    std::unordered_map<std::string_view, bool> folders;
+    const auto isLibrary = [&](std::string_view file) {
+        if (file == "<built-in>" || file == "<command-line>") return true;
+        const auto [known, isNew] = folders.try_emplace(file.substr(0, file.rfind('/') + 1));
+        if (isNew) {
+            std::error_code unreadable;
+            const std::string real = std::filesystem::canonical(known->first, unreadable) / "";
+            known->second = std::ranges::any_of(libraries, [&](const auto& top) { return real.starts_with(top); });
+        }
+        return known->second;
+    };
+    std::string text = readFile(path);
+    const Program program = tokenize(text, isLibrary);
+    const std::span<const Token> tokens = program.tokens;
+
+    std::string later;
+    for (const std::string& header : laterHeaders) later += readFile(header);
+    std::ranges::replace(later, '#', ' ');  // its macros' words count too
+    const Program laterProgram = tokenize(later, isLibrary);
+
+    std::vector<Declaration> declarations = splitIntoDeclarations(tokens.first(program.openingSize));
+    markReachable(declarations, {tokens.subspan(program.openingSize), laterProgram.tokens, impliedNames});
+
+    const auto blank = [&](std::string_view part) { std::fill_n(&text[part.data() - text.data()], part.size(), ' '); };
+    std::ranges::for_each(program.macroLines, blank);
+    for (const Declaration& declaration : declarations) {
+        if (declaration.names.empty()) continue;
+        for (const Token token : declaration.tokens) {
+            if (token != literalSuffix) blank(token);
+        }
+    }
+    std::ofstream file(path, std::ios::binary);
+    file.exceptions(std::ios::failbit | std::ios::badbit);
+    file << withoutTrailingSpaces(text) << std::flush;
+}
+
+}  // namespace
+}  // namespace cudalab::trimmer
+
+int main(int argc, char** argv) {
+    try {
+        if (argc < 2) throw std::runtime_error("usage: cudalab-trim PROGRAM LIBRARY_FOLDER/... [--later HEADER...]");
+        const std::vector<std::string> words(argv + 2, argv + argc);
+        const auto divider = std::ranges::find(words, "--later");
+        cudalab::trimmer::trim(argv[1], {words.begin(), divider}, {divider + (divider != words.end()), words.end()});
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "cudalab-trim: %s\n", error.what());
+        return 1;
+    }
+}
