@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import tempfile
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -22,6 +21,7 @@ from cudalab.failure import Failure
 from cudalab.grading import Grading
 from cudalab.labs import Lab
 from cudalab.regions import whole_source
+from cudalab.sandbox import scratch_folder
 from cudalab.testing.arguments import describe
 from cudalab.testing.speed import MakeWorkload, Speed, Workload
 from cudalab.testing.speed.measuring import Timer, turn_to_time, turns_of_a_round
@@ -75,7 +75,7 @@ class _Bench:
         self._rungs: dict[str, Submission] = {}
         self._notes: dict[str, str] = {}  # the `// key: value` lines of library.cu
         with ExitStack() as self._resources:
-            folder = Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="cudalab-")))
+            folder = self._resources.enter_context(scratch_folder())
             self._grading = self._resources.enter_context(closing(Grading(lab, lab.reference, backend, seed=0)))
             for name in "baseline", "reference", "tuned", "library":
                 if name == "reference":

@@ -29,9 +29,16 @@ OnProgress = Callable[[str, float], None]  # what is being done, and the share o
 
 
 def check(
-    lab: Lab, source: Path, *, backend: str = "auto", seed: int | None = None, on_progress: OnProgress = lambda *_: None
+    lab: Lab,
+    source: Path,
+    *,
+    backend: str = "auto",
+    seed: int | None = None,
+    boundary: Path | None = None,
+    on_progress: OnProgress = lambda *_: None,
 ) -> Record:
-    with closing(Grading(lab, source, backend, seed)) as grading:
+    """`boundary` is a folder that holds one hand-in and nothing else."""
+    with closing(Grading(lab, source, backend, seed, boundary)) as grading:
         on_progress("compiling", 0)
         run_tests(grading, on_progress=on_progress)
         return grading.record()

@@ -2,39 +2,43 @@
 
 import math
 import os
+import re
 import secrets
-import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cudalab.emulator.records import Finding, Location
 from cudalab.errors import CudalabError
+from cudalab.execution.blame import failure_behind
 from cudalab.execution.submission import Submission
 from cudalab.failure import Failure, WaitsFor
 from cudalab.labs import Lab, Step
 from cudalab.pins import tool_versions
 from cudalab.record import KernelCosts, Record, Status, StepResult
 from cudalab.regions import whole_source
+from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import CompileError, Diagnostic, Gpu, select_gpu
 
 if TYPE_CHECKING:
     from cudalab.testing.student import Student
 
 _MOST_COMPILE_ERRORS = 3
-_MOST_SOURCE_CHARACTERS = 1 << 20
 
 
 class Grading:
     """Starts the compiler at once, so that it works while pytest and NumPy load."""
 
-    def __init__(self, lab: Lab, source: Path, backend: str = "auto", seed: int | None = None) -> None:
+    def __init__(
+        self, lab: Lab, source: Path, backend: str = "auto", seed: int | None = None, boundary: Path | None = None
+    ) -> None:
         if not source.is_file():
             raise CudalabError(f"there is no file {source}")
         self.lab = lab
         self.seed = secrets.randbelow(1_000_000) if seed is None else seed
         self._given = source
+        self._boundary = boundary
         self._submissions: dict[tuple[Path, bool], Submission] = {}
         self._students: dict[Submission, Student] = {}
         self._results: dict[str, StepResult] = {}
@@ -43,7 +47,7 @@ class Grading:
         self._is_hidden = False
         self._public_costs: list[KernelCosts] = []
         with ExitStack() as self._resources:
-            self._folder = Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="cudalab-")))
+            self._folder = self._resources.enter_context(scratch_folder())
             self._source = whole_source(lab, source, self._folder)
             self.submission(None)
             self.gpu = select_gpu(lab.pins.backend_for(backend))
@@ -57,7 +61,8 @@ class Grading:
         source = self.lab.reference if reference else self._source
         key = source.resolve(), gpu is not None
         if key not in self._submissions:
-            self._submissions[key] = Submission(self.lab, source, gpu, self._folder / f"build{len(self._submissions)}")
+            folder = self._folder / f"submission{len(self._submissions)}"
+            self._submissions[key] = Submission(self.lab, source, gpu, folder, None if reference else self._boundary)
             self._resources.callback(self._submissions[key].close)
         return self._submissions[key]
 
@@ -106,6 +111,7 @@ class Grading:
             error = self._compile_failure(error)
         elif isinstance(error, AssertionError) and not isinstance(error, Failure):
             error = Failure(str(error) or "wrong result")
+        error = failure_behind(error, self._folder) or error
 
         result.score, result.message = 0, str(error)
         if self._is_hidden:
@@ -113,7 +119,7 @@ class Grading:
         if isinstance(error, Failure):
             result.status, result.cause, result.locations = "fail", error.cause, error.locations
             result.score = min(math.floor(step.points * error.credit), max(step.points - 1, 0))
-            quoted = [] if error.cause == "compile-error" else list(map(_quote, dict.fromkeys(error.locations)))
+            quoted = [] if error.cause == "compile-error" else list(map(self._quote, dict.fromkeys(error.locations)))
             result.message = "\n".join(filter(None, [error.headline, *quoted, error.detail]))
             general = [] if error.cause == "compile-error" else step.hints
             particular = "" if self._is_hidden else error.hint  # students read the hint, and it may name the case
@@ -165,14 +171,13 @@ class Grading:
         return list(self.submission(None).costs.values())
 
     def _sources(self) -> dict[str, str]:
-        files = [Path(os.path.abspath(self._source))]
-        with suppress(CompileError, CudalabError):
-            files += self.submission(None).build.sources
-        sources = {}
-        for file in files:
-            with suppress(OSError), file.open(encoding="utf-8-sig", errors="replace") as text:
-                sources[str(file)] = text.read(_MOST_SOURCE_CHARACTERS)
-        return sources
+        submission = self.submission(None)
+        try:
+            included = submission.build.sources
+        except (CompileError, CudalabError):
+            included = list(submission.files.texts)[:1]
+        texts = {str(file): submission.files.texts[file].decode(errors="replace") for file in included}
+        return {file: re.sub(r"\r\n?", "\n", text) for file, text in texts.items()}
 
     def _result(self, step: Step) -> StepResult:
         return self._results.setdefault(step.id, StepResult(step.id, "pass", step.points, step.points))
@@ -187,7 +192,7 @@ class Grading:
         for found in self._compile_errors[:_MOST_COMPILE_ERRORS]:
             if found.line:
                 places.append(Location(found.file, found.line))
-                lines.append(_quote(places[-1]))
+                lines.append(self._quote(places[-1]))
             lines.append(f"error: {found.message}")
             if found.replacement and found.replacement not in lines:
                 lines.append(found.replacement)
@@ -195,9 +200,9 @@ class Grading:
             lines.append(f"There are {more} more, which may follow from these.")
         return Failure("does not compile", "\n".join(lines), cause="compile-error", locations=places)
 
-
-def _quote(place: Location) -> str:
-    file = Path(place.file)
-    lines = file.read_bytes().splitlines() if file.is_file() else []
-    text = b"".join(lines[place.line - 1 : place.line]).decode("utf-8-sig", errors="replace")
-    return f"{file.name}:{place.line}    {text.strip()[:160]}".rstrip()
+    def _quote(self, place: Location) -> str:
+        """A #line or a forged message can name any file, so this opens none."""
+        file = Path(os.path.abspath(place.file))
+        lines = self.submission(None).files.texts.get(file, b"").splitlines()
+        text = b"".join(lines[place.line - 1 : place.line]).decode(errors="replace")
+        return f"{file.name}:{place.line}    {text.strip()[:160]}".rstrip()

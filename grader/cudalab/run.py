@@ -85,7 +85,7 @@ def _wait(program: Process) -> int:
 def _emulate(build: Build, source: Path, arguments: Sequence[str], list_launches: bool) -> tuple[int, Report]:
     program = Program(build.executable, build.sources, build.library_folders, build.registers, build.debug_twins)
     try:
-        with Device(paths.native(), program, spawn=spawn) as device:
+        with Device(paths.native(), program) as device:
             environment = os.environ | device.client_environment
             process = _start(build, source, arguments, env=environment, pass_fds=[device.client_fd])
             device.client_started()

@@ -124,17 +124,17 @@ def test_sleeping_forever_and_terminal_escapes_are_contained(check, reference):
 
 
 def test_an_interrupt_leaves_no_process_and_no_file(command, reference, tmp_path):
-    scratch, marker = tmp_path / "scratch", tmp_path / "pid"
+    scratch = tmp_path / "scratch"
     scratch.mkdir()
-    hang = f'FILE* f = fopen("{marker}", "w"); fprintf(f, "%d", getpid()); fclose(f); for (;;) pause();'
+    hang = 'FILE* f = fopen("pid", "w"); fprintf(f, "%d", getpid()); fclose(f); for (;;) pause();'
     (tmp_path / "vector_add.cu").write_text(with_region("#include <unistd.h>\n" + reference, "validation", hang))
     words = [*command, "check", "vector-add", "--backend", "emulator"]
     with subprocess.Popen(words, cwd=tmp_path, env=os.environ | {"TMPDIR": str(scratch)}) as grader:
-        while grader.poll() is None and not (marker.exists() and marker.read_text()):
+        while grader.poll() is None and not (pid := "".join(map(Path.read_text, scratch.glob("*/*/run-*/pid")))):
             time.sleep(0.05)
         grader.send_signal(signal.SIGTERM)
     assert grader.returncode == 130
-    assert not Path("/proc", marker.read_text()).exists()
+    assert not Path("/proc", pid).exists()
     assert not list(scratch.iterdir())
 
 

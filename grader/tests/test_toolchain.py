@@ -8,6 +8,7 @@ import pytest
 from cudalab.execution.submission import Submission
 from cudalab.labs import find_lab
 from cudalab.paths import ROOT
+from cudalab.sandbox import machine_mode, scratch_folder, submissions
 from cudalab.toolchain import BuildRequest, Diagnostic, Gpu, build_program, find_nvcc
 from cudalab.toolchain.diagnostics import parse_errors
 
@@ -60,8 +61,9 @@ def test_an_nvcc_that_will_not_serve_is_passed_over_for_the_wheels(tmp_path):
     assert output.split() == [b"13.1.2", b"12.1.2"]
 
 
-def test_a_check_built_for_a_gpu_loads_nvidias_runtime(tmp_path):
+def test_a_check_built_for_a_gpu_loads_nvidias_runtime(monkeypatch):
+    monkeypatch.setattr(submissions, "tried_mode", lambda _: machine_mode())  # there is no card to try
     lab, card = find_lab("vector-add"), Gpu("any", (8, 0), 1 << 30, find_nvcc())
-    with closing(Submission(lab, lab.skeleton, card, tmp_path / "build")) as submission:
+    with scratch_folder() as folder, closing(Submission(lab, lab.skeleton, card, folder / "build")) as submission:
         loaded = subprocess.check_output(["ldd", submission.build.executable], env={}, text=True)
     assert f"{card.nvcc.library_folder}/libcudart.so" in loaded

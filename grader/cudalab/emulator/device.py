@@ -5,7 +5,7 @@ import os
 import socket
 import struct
 import subprocess
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +13,9 @@ from typing import Any, Literal
 from cudalab.emulator.host_lines import HostLines
 from cudalab.emulator.reading import ReportReader
 from cudalab.emulator.records import Location, Report
+from cudalab.errors import OutOfDeviceMemory
+from cudalab.process import spawn, stop
+from cudalab.sandbox.policy import LIMITS, Policy
 
 _HEADER = struct.Struct("<QQ")  # bytes of JSON, bytes of payload
 
@@ -30,6 +33,7 @@ class Program:
     library_folders: Sequence[Path] = ()  # the toolkit's, common's and the harness's: findings never point there
     registers: Mapping[str, int] = field(default_factory=dict)  # by mangled kernel name, from ptxas
     debug_twins: Sequence[str] = ()  # PTX texts of the -G build
+    reader: Policy | None = None  # for the tool that looks up lines in the executable
 
 
 @dataclass(frozen=True)
@@ -61,18 +65,17 @@ class Device:
         trace_buffers: bool = False,
         devices: Sequence[Mapping[str, int | str]] = ({},),
         timeout: float | None = None,
-        spawn: Callable[..., "subprocess.Popen[bytes]"] = subprocess.Popen,
+        policy: Policy | None = None,
     ) -> None:
         """
         native: the folder of cudalab-device and libcudart.so.13.
         devices: one entry for each device to present, with the cudaDeviceProp fields that differ from the emulator's
             own, and "freeMemory". They change what the program is told, and not how kernels run.
         timeout: wall-clock seconds that one command may take, after which it raises TimeoutError.
-        spawn: starts the process, given (argv, pass_fds=, stdin=, stdout=). It needs no file but its own executable
-            and libraries, and the program's sources.
+        policy: for the device process, which needs no file but its own executable and libraries.
         """
         self._native = native
-        self._host_lines = HostLines(program.executable, program.library_folders)
+        self._host_lines = HostLines(program.executable, program.library_folders, program.reader)
         self._reader = ReportReader(self._host_lines, program.sources)
         self._control, their_control = socket.socketpair()
         self._client, their_client = socket.socketpair()
@@ -81,14 +84,15 @@ class Device:
             descriptors = [their_control.fileno(), their_client.fileno()]
             self._process = spawn(
                 [str(native / "cudalab-device"), *map(str, descriptors)],
+                policy=policy,
                 pass_fds=descriptors,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL if policy else None,
             )
         try:
             self._ask(
                 "start",
-                sources=[str(source) for source in program.sources],
                 source_texts={os.path.normpath(file): file.read_text(errors="replace") for file in program.sources},
                 library_folders=[str(folder) for folder in program.library_folders],
                 registers=dict(program.registers),
@@ -110,7 +114,7 @@ class Device:
 
     @property
     def pid(self) -> int:
-        return self._process.pid
+        return self._process.command_pid
 
     @property
     def client_fd(self) -> int:
@@ -206,8 +210,11 @@ class Device:
             answer = json.loads(self._receive(text_size))
             data = self._receive(payload_size)
         except ConnectionError as error:
-            self.kill()
-            raise DeviceError(f"the emulator's device process ended with status {self._process.wait()}") from error
+            status = stop(self._process)
+            if self._process.exceeded:
+                most = LIMITS["device"].memory_bytes >> 30
+                raise OutOfDeviceMemory(f"Emulating it took more than {most} GiB of memory.") from None
+            raise DeviceError(f"the emulator's device process ended with status {status}") from error
         if "error" in answer:
             raise DeviceError(f"the emulator refused '{command}': {answer['error']}")
         return answer, data

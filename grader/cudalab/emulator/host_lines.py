@@ -7,13 +7,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from cudalab.emulator.records import Location
+from cudalab.process import spawn
+from cudalab.sandbox.policy import Policy
 
 _PLACE = re.compile(r"(.+):(\d+)(?: \(discriminator \d+\))?")
 _GENERATED = re.compile(r"tmpxft_|\.cudafe1\.|\.stub\.c$|link\.stub$")
 
 
 class HostLines:
-    def __init__(self, executable: Path, library_folders: Iterable[Path]) -> None:
+    def __init__(self, executable: Path, library_folders: Iterable[Path], policy: Policy | None) -> None:
+        self._policy = policy
         self._executable = executable
         folders = [*library_folders, Path("/usr/include"), Path("/usr/lib")]
         self._libraries = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
@@ -25,14 +28,12 @@ class HostLines:
         if not offsets:
             return
         self._places.update({offset: [] for offset in offsets})
-        listing = subprocess.run(
-            ["addr2line", "--addresses", "--inlines", "--exe", self._executable],
-            input="\n".join(map(hex, offsets)).encode(),
-            capture_output=True,
-            check=False,
-        )
+        command: list[str | Path] = ["addr2line", "--addresses", "--inlines", "--exe", self._executable]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with spawn(command, policy=self._policy, **pipes) as tool:
+            listing = tool.communicate("\n".join(map(hex, offsets)).encode())[0]
         places: list[Location] = []
-        for row in os.fsdecode(listing.stdout).splitlines():
+        for row in os.fsdecode(listing).splitlines():
             if re.fullmatch("0x[0-9a-f]+", row):
                 places = self._places.get(int(row, 16), [])
             elif (match := _PLACE.fullmatch(row)) and int(match[2]):

@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -15,7 +14,6 @@ from cudalab.emulator.host_lines import HostLines
 from cudalab.execution.memory import EmulatedMemory, GpuMemory, HostMemory, Memory, Place
 from cudalab.execution.submission import Submission
 from cudalab.execution.supervisor import Allowance, Supervisor
-from cudalab.process import spawn
 
 Devices = Sequence[Mapping[str, int | str]]
 
@@ -43,6 +41,7 @@ class Session:
     ) -> None:
         """`prepare` is called with the emulated device before the program starts."""
         build = self._build = submission.build_with(stand_ins or {})
+        self._reader = submission.sandbox.reader(build.executable)
         self.costs = submission.costs
         self.on_gpu = submission.gpu is not None
         self.device: Device | None = None
@@ -51,7 +50,12 @@ class Session:
             descriptors: list[int] = []
             if not self.on_gpu:
                 program = Program(
-                    build.executable, build.sources, build.library_folders, build.registers, build.debug_twins
+                    build.executable,
+                    build.sources,
+                    build.library_folders,
+                    build.registers,
+                    build.debug_twins,
+                    self._reader,
                 )
                 self.device = resources.enter_context(
                     Device(
@@ -61,10 +65,10 @@ class Session:
                         trace_buffers=True,
                         devices=devices,
                         timeout=_DEVICE_COMMAND_SECONDS,
-                        spawn=spawn,
+                        policy=submission.sandbox.device(),
                     )
                 )
-                environment |= self.device.client_environment
+                environment |= self.device.client_environment | {"LD_LIBRARY_PATH": str(paths.native())}
                 descriptors.append(self.device.client_fd)
                 if prepare:
                     prepare(self.device)
@@ -75,7 +79,7 @@ class Session:
                 descriptors.append(self.host.descriptor)
             self.process = Supervisor(
                 [build.executable, *(arguments or ())],
-                folder or Path(tempfile.mkdtemp(dir=submission.folder)),
+                submission.sandbox.program(build.executable, folder or submission.sandbox.new_folder()),
                 environment,
                 descriptors,
                 self.device.pid if self.device else None,
@@ -117,7 +121,7 @@ class Session:
 
     def locate(self, stack: Sequence[int]) -> list[Location]:
         """The student's innermost line on a host stack, if there is one."""
-        frames = HostLines(self._build.executable, ()).frames(stack)
+        frames = HostLines(self._build.executable, (), self._reader).frames(stack)
         return [place for place in frames if self.is_students(place)][:1]
 
     def is_students(self, place: Location) -> bool:

@@ -9,26 +9,30 @@ from dataclasses import replace
 from pathlib import Path
 
 from cudalab import paths
+from cudalab.execution.own_files import OwnFiles
 from cudalab.labs import Lab
-from cudalab.process import Limits
 from cudalab.record import KernelCosts
+from cudalab.sandbox.modes import is_required
+from cudalab.sandbox.submissions import Sandbox
 from cudalab.toolchain import Build, BuildRequest, CompileError, Gpu
 from cudalab.toolchain.build import Builder
 from cudalab.toolchain.nvcc import CUDA_MAJOR
 
-_COMPILER_LIMITS = Limits(cpu_seconds=60, address_space_bytes=4 << 30, file_bytes=1 << 30)
-_LARGEST_SOURCE_BYTES = 1 << 20
 _HARNESS = "libcudalab-harness.so"
 
 
 class Submission:
-    """Starts to build at once. Close it to stop the compiler."""
+    """Starts to build at once. Close it to stop the compiler.
 
-    def __init__(self, lab: Lab, source: Path, gpu: Gpu | None, folder: Path) -> None:
+    `folder` is a new one inside a scratch_folder(). `boundary` holds all the files that the source may include.
+    """
+
+    def __init__(self, lab: Lab, source: Path, gpu: Gpu | None, folder: Path, boundary: Path | None = None) -> None:
         self.lab = lab
         self.source = source.absolute()
         self.gpu = gpu
-        self.folder = folder
+        self.files = OwnFiles(lab, self.source, boundary or (self.source.parent if is_required() else None))
+        self._home = folder
         self.costs: dict[str, KernelCosts] = {}  # by kernel, filled in as its calls are judged
         self._builders = ExitStack()
         self._lock = threading.Lock()
@@ -49,7 +53,7 @@ class Submission:
         build = self.build
         if not stand_ins:
             return build
-        executable = self.folder / f"program-{paths.fingerprint(stand_ins)}"
+        executable = self.sandbox.build_folder / f"program-{paths.fingerprint(stand_ins)}"
         if not executable.exists():
             self._link(stand_ins, executable)
         return replace(build, executable=executable)
@@ -61,54 +65,44 @@ class Submission:
         self._thread.shutdown()
 
     def _make(self) -> Build:
-        self._check_text()
-        self.folder.mkdir(parents=True)
+        self.files.gather()
+        shim = OwnFiles(self.lab, self.lab.exports, self.lab.folder)
+        shim.gather()
+        self.sandbox = Sandbox(self._home, self.gpu)
+        folder = self.sandbox.build_folder
         # The path travels in a header, since nvcc's command line would split it at a comma.
-        (self.folder / "submission.h").write_bytes(b'#include "%b"\n' % bytes(self.source))
-        (self.folder / "harness").symlink_to(paths.native())
-        flags = ["-std=c++17", f"-I{paths.HARNESS_INCLUDE}", f"-I{self.folder}", "-DCUDALAB_SUBMISSION=<submission.h>"]
+        (folder / "submission.h").write_bytes(b'#include "%b"\n' % bytes(self.files.copy_to(folder / "own")))
+        (folder / "harness").symlink_to(paths.native())
+        flags = ["-std=c++17", f"-I{paths.HARNESS_INCLUDE}", f"-I{folder}", "-DCUDALAB_SUBMISSION=<submission.h>"]
         # Hidden, a student's global called `write` cannot stand in for the C library's.
         flags += ["-Xcompiler=-fvisibility=hidden", *self.lab.flags]
-        harness = self.folder / "harness"
+        harness = folder / "harness"
         request = BuildRequest(
-            [self.lab.exports],
-            self.folder,
+            [shim.copy_to(folder / "shim")],
+            folder,
             self.gpu,
             flags,
             link_flags=[f"-Xlinker=--wrap=main,--allow-shlib-undefined,-rpath,{harness},{harness / _HARNESS}"],
             library_folders=[paths.HARNESS_INCLUDE],
-            limits=_COMPILER_LIMITS,
+            policy=self.sandbox.compiler(),
         )
         builder = self._builder = Builder(request)
         with self._lock:
             self._builders.enter_context(builder)
             if self._closed:
                 self._builders.close()
-        builder.compile()
+        try:
+            builder.compile()
+        except CompileError as error:
+            raise self.files.explain(error) from None
         build = builder.build
-        build.sources = [file for file in build.sources if file not in (self.lab.exports, self.folder / "submission.h")]
-        self._check_includes(build.sources)
+        # A #line can name any file.
+        build.sources = [file for file in self.files.texts if file in build.sources]
         self._symbols = self._read_symbols(*build.objects)
         self._check_symbols()
         self._link({}, build.executable)
         builder.finish()
         return build
-
-    def _check_text(self) -> None:
-        if self.source.stat().st_size > _LARGEST_SOURCE_BYTES:
-            raise CompileError(f"error: {self.source.name} is larger than {_LARGEST_SOURCE_BYTES >> 20} MiB")
-        if self.source.read_bytes().startswith((b"\xff\xfe", b"\xfe\xff")):
-            raise CompileError(
-                f"error: {self.source.name} is saved as UTF-16, which nvcc cannot read: save it as UTF-8"
-            )
-
-    def _check_includes(self, sources: list[Path]) -> None:
-        solutions = self.lab.solutions.parent
-        if self.source.resolve().is_relative_to(solutions):
-            return
-        for file in sources:
-            if file.resolve().is_relative_to(solutions):
-                raise CompileError(f"error: the file includes {file.name} from the solutions")
 
     def _read_symbols(self, *arguments: str | Path) -> dict[str, bool]:
         """Each external symbol, and whether it is defined."""

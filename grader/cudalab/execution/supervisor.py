@@ -16,13 +16,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from cudalab.process import Limits, spawn, stop
+from cudalab.process import spawn, stop
+from cudalab.sandbox.policy import LIMITS, Policy
 
 _TICK_SECONDS = 0.05
 _KEPT_OUTPUT_BYTES = 1 << 20  # of each stream: its start and its end
 _LONGEST_MESSAGE_BYTES = 1 << 16
-_LIMITS = Limits(file_bytes=4 << 30)
-_INHERITED = ("PATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER")
 
 
 @dataclass(frozen=True)
@@ -34,11 +33,11 @@ class Allowance:
     idle_seconds: float = 3
     wall_seconds: float = 300
     output_bytes: int = 128 << 20
-    memory_bytes: int = 2 << 30
+    memory_bytes: int = LIMITS["program"].memory_bytes
 
 
 class Ended(Exception):
-    """The process is gone. `limit` names the field of Allowance that it went past, or is empty."""
+    """The process is gone. `limit` names the field of Allowance or of Limits that it went past, or is empty."""
 
     def __init__(self, status: int, limit: str, stack: list[int]) -> None:
         self.status = status
@@ -55,20 +54,18 @@ class Supervisor:
     def __init__(
         self,
         command: Sequence[str | Path],
-        folder: Path,
+        policy: Policy,
         environment: Mapping[str, str],
         descriptors: Sequence[int],
         device_pid: int | None,
         stdin: IO[bytes] | int = subprocess.DEVNULL,
     ) -> None:
         self._socket, theirs = socket.socketpair()
-        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         with theirs:
             self._process = spawn(
                 command,
-                limits=_LIMITS,
-                cwd=folder,
-                env={**inherited, **environment, "CUDALAB_HARNESS_FD": str(theirs.fileno())},
+                policy=policy,
+                env={**environment, "CUDALAB_HARNESS_FD": str(theirs.fileno())},
                 pass_fds=[theirs.fileno(), *descriptors],
                 stdin=stdin,
                 stdout=subprocess.PIPE,
@@ -89,8 +86,9 @@ class Supervisor:
     def begin(self, allowance: Allowance) -> None:
         """Starts the clocks afresh."""
         self._allowance = allowance
+        self._process.limit_memory(allowance.memory_bytes)
         self._started = self._last_look = time.monotonic()
-        self._cpu_before = _usage(self._process.pid).cpu_seconds
+        self._cpu_before = _usage(self._process.command_pid).cpu_seconds
         self._device_cpu_before = _usage(self._device_pid).cpu_seconds
         self._idle_seconds = 0.0
         self._output_bytes = 0
@@ -141,7 +139,7 @@ class Supervisor:
             self._receive(0)
         while self._next_message() is not None:
             pass
-        return Ended(status, limit, self._stack)
+        return Ended(status, self._process.exceeded or limit, self._stack)
 
     def _receive(self, seconds: float) -> bool:
         ready = self._poll.poll(seconds * 1000)
@@ -176,14 +174,13 @@ class Supervisor:
         now = time.monotonic()
         if now - self._last_look < _TICK_SECONDS:
             return ""
-        own, device = _usage(self._process.pid), _usage(self._device_pid)
+        own, device = _usage(self._process.command_pid), _usage(self._device_pid)
         if not own.running and not device.running:
             # A long gap means that we were not running ourselves, and the process may have been waiting for us.
             self._idle_seconds += min(now - self._last_look, 2 * _TICK_SECONDS)
         self._last_look = now
         used = {
             "output_bytes": self._output_bytes,
-            "memory_bytes": own.memory_bytes,
             "cpu_seconds": own.cpu_seconds - self._cpu_before,
             "device_cpu_seconds": device.cpu_seconds - self._device_cpu_before,
             "idle_seconds": self._idle_seconds,
@@ -195,7 +192,6 @@ class Supervisor:
 @dataclass
 class _Usage:
     cpu_seconds: float = 0
-    memory_bytes: int = 0
     running: bool = False
 
 
@@ -209,6 +205,5 @@ def _usage(pid: int | None) -> _Usage:
         folder = Path(f"/proc/{pid}")
         whole = fields(folder)
         usage.cpu_seconds = sum(map(int, whole[11:15])) / os.sysconf("SC_CLK_TCK")
-        usage.memory_bytes = int(whole[21]) * os.sysconf("SC_PAGESIZE")
         usage.running = any(fields(thread)[0] in b"RD" for thread in (folder / "task").iterdir())
     return usage

@@ -14,6 +14,7 @@ from cudalab.errors import CudalabError
 from cudalab.execution.session import Session
 from cudalab.execution.supervisor import Allowance, Ended
 from cudalab.failure import Failure
+from cudalab.sandbox.policy import LIMITS
 from cudalab.testing.arguments import Array, Out, bytes_of
 from cudalab.testing.compare import expect_array
 from cudalab.testing.costs import keep_largest
@@ -91,6 +92,13 @@ class Outcome:
         if ended.limit == "memory_bytes":
             detail = f"It used more than {allowance.memory_bytes >> 20} MiB on the host."
             return self.wrong(f"{who} ran out of memory", detail, cause="out-of-memory", locations=places)
+        if ended.limit == "threads":
+            detail = f"It had more than {LIMITS['program'].threads} at once on the host."
+            return self.wrong(f"{who} started too many threads", detail, cause="too-many-threads")
+        if ended.limit == "disk_bytes" or ended.status == -signal.SIGXFSZ:
+            each, total = LIMITS["program"].file_bytes >> 20, LIMITS["program"].disk_bytes >> 20
+            detail = f"A file may have {each} MiB, and all of them {total} MiB."
+            return self.wrong(f"{who} wrote too much to the disk", detail, cause="disk-full", locations=places)
         if ended.limit:
             doing = "waiting" if ended.limit == "idle_seconds" else "running"
             detail = f"It was still {doing} after {getattr(allowance, ended.limit):g} s."

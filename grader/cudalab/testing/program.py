@@ -3,7 +3,6 @@
 import shlex
 import tempfile
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from cudalab.execution.session import Session
 from cudalab.execution.submission import Submission
@@ -23,13 +22,13 @@ class Running:
         case: str | None,
         raises: bool,
     ) -> None:
-        self.folder = Path(tempfile.mkdtemp(dir=submission.build.executable.parent))
+        self._build = submission.build
+        self.folder = submission.sandbox.new_folder()
         for name, content in files.items():
             (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         if case is None:
             case = f"the arguments {shlex.join(arguments)}" if arguments else "no arguments"
         self._run = Run(case, folder=self.folder)
-        self._build = submission.build
         self._rules = rules
         self._raises = raises
         self._ended: Ended | None = None

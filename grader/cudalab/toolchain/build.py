@@ -9,7 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from cudalab import paths
-from cudalab.process import UNLIMITED, Limits
+from cudalab.sandbox.policy import Policy
 from cudalab.toolchain.diagnostics import CompileError
 from cudalab.toolchain.gpu import Gpu
 from cudalab.toolchain.libraries import library_callers
@@ -36,7 +36,7 @@ class BuildRequest:
     flags: Sequence[str] = ()  # for nvcc, such as -I, -D and -O2
     link_flags: Sequence[str] = ()
     library_folders: Sequence[Path] = ()  # beside the toolkit's, the system's and common's
-    limits: Limits = UNLIMITED  # of each stage
+    policy: Policy | None = None  # for each stage. None runs them as if by hand
 
 
 @dataclass
@@ -67,7 +67,7 @@ class Builder:
         self._request = request
         self._nvcc = request.gpu.nvcc if request.gpu else find_nvcc()
         request.folder.mkdir(parents=True, exist_ok=True)
-        self.tools = Tools(request.folder, request.limits)
+        self.tools = Tools(request.folder, request.policy)
         self._units = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
         self._side_jobs = ThreadPoolExecutor(3 * len(request.sources))
         self._pending: list[Future[None]] = []
@@ -92,6 +92,7 @@ class Builder:
         self.build.objects = list(self._units.map(self._compile_unit, range(len(sources)), sources))
 
     def link(self, *flags: str, executable: Path | None = None) -> None:
+        executable = executable or self.build.executable
         search_first, runtime = [], []
         if self._request.gpu:
             # Ahead of the harness's folder, which also holds the emulator's libcudart.
@@ -115,7 +116,8 @@ class Builder:
             "-cudart=shared",
             *runtime,
         ]
-        self.tools.run([*self._nvcc_command(), *device_link, *inputs, "-o", executable or self.build.executable])
+        self.tools.run([*self._nvcc_command(), *device_link, *inputs, "-o", executable])
+        executable.chmod(0o755)  # a confined linker cannot
 
     def finish(self) -> Build:
         for job in self._pending:

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cudalab.process import Limits, Process, spawn, stop
+from cudalab.process import Process, spawn, stop
+from cudalab.sandbox.policy import Policy
 from cudalab.toolchain.diagnostics import CompileError
 
 Command = list[str]
@@ -21,9 +22,10 @@ _HUGE_PAGES = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"
 class Tools:
     """Runs the compiler's programs from any thread, and can stop them all."""
 
-    def __init__(self, folder: Path, limits: Limits) -> None:
-        self._environment = os.environ | {"TMPDIR": str(folder), "LC_ALL": "C", "GLIBC_TUNABLES": _HUGE_PAGES}
-        self._limits = limits
+    def __init__(self, folder: Path, policy: Policy | None) -> None:
+        inherited = {} if policy else dict(os.environ)
+        self._environment = inherited | {"TMPDIR": str(folder), "LC_ALL": "C", "GLIBC_TUNABLES": _HUGE_PAGES}
+        self._policy = policy
         self._running: set[Process] = set()
         self._lock = threading.Lock()
         self._stopped = False
@@ -35,7 +37,7 @@ class Tools:
                 raise CompileError("error: the build was stopped")
             process = spawn(
                 command,
-                limits=self._limits,
+                policy=self._policy,
                 env={**self._environment, **(environment or {})},
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

@@ -1,0 +1,62 @@
+"""Temporary folders that go away, whatever was done in them and however their owner ends."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from cudalab.sandbox import jail
+from cudalab.sandbox.modes import machine_mode
+
+_PREFIX = "cudalab-scratch-"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Its owner holds a lock on it, so one that is not locked was left by a grader that was killed."""
+    area = jail.scratch_area() if machine_mode().files == "chroot" else Path(tempfile.gettempdir()).resolve()
+    _remove_abandoned(area)
+    draft = Path(tempfile.mkdtemp(prefix="cudalab-", dir=area))
+    folder = area / f"{_PREFIX}{os.urandom(8).hex()}"
+    descriptor = os.open(draft, os.O_RDONLY)
+    try:
+        _try_lock(descriptor)
+        draft.rename(folder)
+        yield folder
+    finally:
+        _remove(folder)
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True
+
+
+@cache
+def _remove_abandoned(area: Path) -> None:
+    for folder in (area / name for name in os.listdir(area) if name.startswith(_PREFIX)):
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                if os.fstat(descriptor).st_uid == os.geteuid() and _try_lock(descriptor):
+                    _remove(folder)
+            finally:
+                os.close(descriptor)
+
+
+def _remove(folder: Path) -> None:
+    try:
+        shutil.rmtree(folder)
+    except (OSError, RecursionError):
+        # These cope with any depth.
+        for command in ["chmod", "-R", "u+rwX"], ["rm", "-rf"]:
+            subprocess.run([*command, folder], stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

@@ -1,0 +1,102 @@
+"""The policies for one submission's processes, in a mode that has been seen to work with this toolchain."""
+
+import os
+import subprocess
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from cudalab import paths
+from cudalab.errors import CudalabError
+from cudalab.process import spawn
+from cudalab.sandbox.modes import Mode, go_without, machine_mode
+from cudalab.sandbox.policy import Policy
+from cudalab.sandbox.scratch import scratch_folder
+from cudalab.sandbox.system import system_for, with_driver
+from cudalab.toolchain import Gpu, find_nvcc
+
+_TRIAL = Path(__file__).with_name("trial.cu")
+_one_trial = threading.Lock()
+
+
+class Sandbox:
+    """`home` is a new folder inside a scratch_folder()."""
+
+    def __init__(self, home: Path, gpu: Gpu | None, mode: Mode | None = None) -> None:
+        nvcc = gpu.nvcc if gpu else find_nvcc()
+        self.build_folder = home / "build"
+        self.build_folder.mkdir(parents=True)
+        self._gpu = gpu
+        self._base = Policy("tool", mode or working_mode(gpu), system_for(nvcc.path, nvcc.root), home)
+
+    def compiler(self) -> Policy:
+        public = [paths.COMMON_INCLUDE, paths.HARNESS_INCLUDE, paths.native()]
+        return replace(self._base, scratch=self.build_folder, public=public)
+
+    def reader(self, executable: Path) -> Policy:
+        """For a tool that only looks at a program."""
+        return replace(self._base, readable=[executable])
+
+    def device(self) -> Policy:
+        return replace(self._base, role="device", public=[paths.native()])
+
+    def program(self, executable: Path, folder: Path) -> Policy:
+        policy = replace(self._base, role="program", scratch=folder, readable=[executable], public=[paths.native()])
+        if self._gpu and not os.environ.get("CUDALAB_CONFINE_GPU"):
+            return replace(policy, role="gpu-program", mode=Mode("none"), system=with_driver(policy.system))
+        return replace(policy, role="gpu-program", system=with_driver(policy.system)) if self._gpu else policy
+
+    def new_folder(self) -> Path:
+        """For one run of the program."""
+        folder = self._base.home / f"run-{os.urandom(8).hex()}"
+        folder.mkdir(mode=0o700)
+        return folder
+
+
+def working_mode(gpu: Gpu | None) -> Mode:
+    """Without isolation it raises CudalabError if that is required, and otherwise says so."""
+    with _one_trial:
+        mode = machine_mode() if machine_mode().files == "none" else tried_mode(gpu)
+        if mode.files == "none":
+            go_without(mode.why_not)
+    return mode
+
+
+@cache
+def tried_mode(gpu: Gpu | None) -> Mode:
+    """A toolchain or driver that the sandbox breaks must not pass for a fault in everybody's code."""
+    mode, nvcc = machine_mode(), gpu.nvcc if gpu else find_nvcc()
+    system = system_for(nvcc.path, nvcc.root)
+    rules = sorted(Path(__file__).parent.glob("*.py"))
+    key = paths.fingerprint(mode, gpu, with_driver(system) if gpu else system, os.uname().release, *rules)
+    passed = paths.cache_folder() / f"trial-{key}"
+    if not passed.exists():
+        try:
+            _try(gpu, mode)
+        except (CudalabError, OSError) as error:
+            return Mode("none", why_not=f"a trial failed under {mode.name}: {error}")
+        passed.touch()
+    return mode
+
+
+def _try(gpu: Gpu | None, mode: Mode) -> None:
+    with scratch_folder() as folder:
+        sandbox = Sandbox(folder / "trial", gpu, mode)
+        nvcc, program = gpu.nvcc if gpu else find_nvcc(), sandbox.build_folder / "program"
+        (sandbox.build_folder / _TRIAL.name).write_bytes(_TRIAL.read_bytes())
+        flags = [f"-arch=sm_{gpu.architecture if gpu else 80}", "-cudart=shared", "--no-device-link"]
+        _run(
+            [nvcc.path, *flags, f"-Xlinker=-rpath,{nvcc.library_folder}", _TRIAL.name, "-o", program],
+            sandbox.compiler(),
+        )
+        program.chmod(0o755)
+        _run([program, *["on-gpu"] * bool(gpu)], sandbox.program(program, sandbox.new_folder()))
+
+
+def _run(command: Sequence[str | Path], policy: Policy) -> None:
+    with spawn(command, policy=policy, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        output = process.communicate()[0].decode(errors="replace")
+    if process.returncode:
+        raise CudalabError(f"{Path(command[0]).name} ended with status {process.returncode}. {output.strip()[-500:]}")
