@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from cudalab.classroom.intake import hand_in_from_folder
+from cudalab.classroom.intake import hand_in_from_file, hand_in_from_folder
 from cudalab.labs import find_lab
 from cudalab.paths import COMMON_INCLUDE
 from cudalab.workspace.layout import blank
@@ -191,3 +191,10 @@ def test_no_source_makes_the_search_for_includes_slow(taken):
     source = b"\n" * 400_000 + b"include<" * 50_000
     assert taken({"vector_add.cu": source}).files == {"vector_add.cu": source}
     assert "500 includes" in taken({"vector_add.cu": "".join(f'#include "{n}.h"\n' for n in range(501))}).note
+
+
+def test_a_file_that_staff_chose_brings_headers_from_its_own_folder_alone(tmp_path, written):
+    source = b'#include "inc/k.h"\n#include "../bob/b.h"\n#include "link.h"'
+    written(tmp_path, {"ada/any.txt": source, "ada/inc/k.h": "mine", "ada/vector_add.cu": "", "bob/b.h": "bob's"})
+    (tmp_path / "ada" / "link.h").symlink_to("../bob/b.h")
+    assert hand_in_from_file(tmp_path / "ada" / "any.txt", LAB).files == {"vector_add.cu": source, "inc/k.h": b"mine"}

@@ -165,3 +165,9 @@ def test_a_download_that_was_cut_short_is_refused(tmp_path, zipped):
     (tmp_path / "class.zip").write_bytes(zipped({"ada/vector_add.cu": "a"})[:-30])
     with pytest.raises(CudalabError, match="nor a whole zip file"):
         strays(tmp_path / "class.zip")
+
+
+def test_the_results_may_lie_among_the_students(tmp_path, written):
+    written(tmp_path, {"ada/vector_add.cu": "a", "out/.lock": "", "old/assignment.json": "", "old/records/": ""})
+    with open_class(tmp_path, ignore=tmp_path / "out") as opened:
+        assert (opened.students, opened.strays) == ([Identity("ada")], ["old is the output of `cudalab grade`"])

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.intake.choice import Chooser
-from cudalab.classroom.intake.headers import Ambiguous
+from cudalab.classroom.intake.headers import Ambiguous, Headers
 from cudalab.classroom.intake.layouts import Layout, find_layout
 from cudalab.classroom.intake.listing import File, Upload, list_files
 from cudalab.classroom.intake.names import listed
-from cudalab.classroom.intake.tree import Refused, disk_folder, reading, zip_folder
+from cudalab.classroom.intake.tree import Refused, disk_file, disk_folder, reading, zip_folder
 from cudalab.errors import CudalabError
+from cudalab.includes import read_sources
 from cudalab.labs import Lab
 from cudalab.reports.text import one_line
 
@@ -46,14 +47,16 @@ class Download:
 
 
 @contextmanager
-def open_class(path: Path) -> Iterator[Download]:
-    """A folder for each student, or the download of Canvas, Moodle or Gradescope, zipped or not."""
+def open_class(path: Path, ignore: Path | None = None) -> Iterator[Download]:
+    """A folder for each student, or a platform's download, zipped or not. `ignore` is OUT, which may lie inside."""
+    if ignore and ignore.resolve() == path.resolve():
+        raise CudalabError(f"{path} holds the submissions: give the results a folder of their own")
     if not path.is_dir() and not (path.is_file() and zipfile.is_zipfile(path)):
         raise CudalabError(f"{path} is neither a folder nor a whole zip file")
     with ExitStack() as stack:
         try:
             if path.is_dir():
-                top = disk_folder(path.resolve())
+                top = disk_folder(path.resolve(), ignore=ignore and ignore.resolve())
             else:
                 with reading(path.name):
                     top = zip_folder(stack.enter_context(zipfile.ZipFile(path)), path.name)
@@ -70,3 +73,18 @@ def hand_in_from_folder(folder: Path, lab: Lab, labs: Sequence[Lab] = ()) -> Han
     """From the files of one student."""
     student = Identity(folder.name)
     return Download(Layout({student: [Upload(replace(disk_folder(folder), name=""))]})).hand_in(student, lab, labs)
+
+
+def hand_in_from_file(file: Path, lab: Lab) -> HandIn:
+    """A file that staff chose, with the headers that it includes from its own folder and below."""
+    file = file.parent.resolve() / file.name
+    upload = Upload(disk_folder(file.parent))
+    files = [File(file.name, disk_file(file), upload)]
+    for name, content in read_sources(file).contents.items():
+        header = Path(name)
+        if content is not None and header != file and header.resolve() == header and file.parent in header.parents:
+            files.append(File(str(header.relative_to(file.parent)), disk_file(header), upload))
+    try:
+        return HandIn(Headers(files).gather(files[0], lab.file), origin=files[0].node.name)
+    except (Ambiguous, Refused) as cause:
+        raise CudalabError(one_line(str(cause))) from None

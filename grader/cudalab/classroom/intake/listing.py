@@ -34,7 +34,10 @@ class File:
     place: str  # its path among the student's files
     node: Node
     upload: Upload
-    origin: str  # its path in the download
+
+    @property
+    def origin(self) -> str:
+        return self.node.path
 
     @property
     def name(self) -> str:
@@ -73,7 +76,7 @@ def list_files(uploads: list[Upload]) -> list[File]:
 def _followed(link: File, by_place: dict[str, File]) -> File:
     target = link.node.read(MOST_SOURCE_BYTES).decode(errors="replace")
     found = by_place.get(posixpath.normpath(posixpath.join(posixpath.dirname(link.place), target)))
-    return replace(link, node=found.node) if found else link
+    return replace(link, node=replace(found.node, path=link.origin)) if found else link
 
 
 @dataclass
@@ -99,7 +102,7 @@ class _Walk:
         else:
             self.unpacked_bytes += node.size if archives else 0
             self._check_limits(node)
-            self.files.append(File(place, node, upload, node.path))
+            self.files.append(File(place, node, upload))
 
     def _visit_folder(self, folder: Node, place: str, upload: Upload, archives: int) -> None:
         if place.count("/") >= MOST_NESTED_FOLDERS:

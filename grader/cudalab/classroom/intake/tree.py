@@ -68,20 +68,25 @@ def reading(path: str) -> Iterator[None]:
         raise Refused(f"{path or 'the folder'} is damaged or cannot be read: {cause}") from None
 
 
-def disk_folder(folder: Path, path: str = "") -> Node:
+def disk_folder(folder: Path, path: str = "", ignore: Path | None = None) -> Node:
     def children() -> list[Node]:
         with os.scandir(folder) as entries:
-            return [_on_disk(entry, _joined(path, _legible(entry.name))) for entry in entries]
+            return [_on_disk(entry, path, ignore) for entry in entries if not ignore or entry.path != str(ignore)]
 
     return Node(_legible(folder.name), path, "folder", lister=children)
 
 
-def _on_disk(entry: os.DirEntry[str], path: str) -> Node:
+def disk_file(file: Path) -> Node:
+    return Node(_legible(file.name), _legible(str(file)), "file", opener=partial(_open_plain_file, str(file.resolve())))
+
+
+def _on_disk(entry: os.DirEntry[str], parent: str, ignore: Path | None) -> Node:
     name, file = _legible(entry.name), entry.path
+    path = _joined(parent, name)
     if entry.is_symlink():
         return Node(name, path, "link", opener=lambda: io.BytesIO(os.readlink(os.fsencode(file))))
     if entry.is_dir():
-        return disk_folder(Path(file), path)
+        return disk_folder(Path(file), path, ignore)
     if not entry.is_file():
         return Node(name, path, "special")
     return Node(name, path, "file", entry.stat().st_size, partial(_open_plain_file, file))
