@@ -163,7 +163,7 @@ def test_a_reason_that_names_a_classmate_is_for_staff(make_store, read_page, rea
 
 
 def test_users_text_stays_text(make_store, read_page):
-    persian = "علی\u200cرضا"
+    persian = "علی\u200cزید"
     odd = answer(failure(ODD, ODD), source=ODD, hand_in=HandIn(note=ODD, origin=ODD + "\udcff"))
     store = make_store({Identity(ODD, ODD + "!"): odd, persian: answer()}, strays=[ODD])
     write_pages(store)

@@ -1,0 +1,176 @@
+"""Finds the pairs of answers that share most of what sets them apart from the class. See docs/similarity.md."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cudalab.similarity.given import Given
+
+# Amounts are in names, numbers and operators. benchmarks/similarity fixes these four, and tests them.
+SHORTEST = 75  # of an answer, less the skeleton
+LEAST_SHARED = 30  # after what is common has been discounted
+LEAST_SHARE = 0.6  # of the shorter answer
+LONG_PASSAGE = 150  # is a lead whatever its share
+
+_NEAR_COPY = 0.75
+_LARGEST_RING = 10  # in a class so small that they are most of it
+_FEWEST_AUTHORS = 12  # a smaller class says too little of what is common, and is taken to be this large
+# These bound the work for each answer, which keeps the whole linear.
+_RAREST_TRAITS = 60
+_MOST_HOLDERS = 30
+_MOST_CANDIDATES = 8
+_MOST_LEADS = 3
+
+Origin = Literal["class", "past", "published"]
+Traits = dict[int, float]
+
+
+@dataclass(eq=False)
+class Work:
+    """One answer to a lab. Its files are read again to be shown, so that only its traits stay in memory."""
+
+    origin: Origin
+    id: str
+    name: str
+    files: Callable[[], Mapping[str, bytes]]
+    term: str = ""
+    has_files: bool = False
+    traits: Traits = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Lead:
+    first: Work  # of this class
+    second: Work
+    amount: float
+    share: float
+
+
+@dataclass
+class Comparison:
+    rarity: Traits  # from 1, for what one author wrote, to 0, for what half of them did
+    leads: list[Lead]  # the closest first
+    too_short: list[Work]
+    no_file: list[Work]
+    crowd: list[Work]  # most of the class, if they handed in nearly one answer
+
+
+def compare(works: Sequence[Work], given: Given) -> Comparison:
+    for work in works:
+        work.has_files = bool(files := work.files())
+        work.traits = _traits(files, given)
+    is_long = {work: sum(work.traits.values()) >= SHORTEST for work in works}
+    rarity, crowd = _rarity([work for work in works if work.traits])
+    for work in works:
+        work.traits = {trait: size * rarity[trait] for trait, size in work.traits.items() if rarity[trait]}
+    judged = {work: None for work in works if is_long[work] and sum(work.traits.values()) >= LEAST_SHARED}
+    unjudged = [work for work in works if work.origin == "class" and work not in judged]
+    too_short, no_file = ([work for work in unjudged if work.has_files == has] for has in (True, False))
+    return Comparison(rarity, _leads(list(judged)), too_short, no_file, crowd)
+
+
+def _traits(files: Mapping[str, bytes], given: Given) -> Traits:
+    """What is written twice counts once."""
+    return {
+        trait: statement.size / len(statement.traits)
+        for statement in given.read(files).statements
+        if statement not in given
+        for trait in statement.traits
+    }
+
+
+class _Index:
+    """Proposes the works that hold the most of another's rarest traits."""
+
+    def __init__(self) -> None:
+        self._holders: dict[int, list[Work]] = defaultdict(list)
+        self._counts: Counter[int] = Counter()
+
+    def add(self, work: Work) -> None:
+        self._counts.update(work.traits.keys())
+        for trait in work.traits:
+            if self._counts[trait] <= _MOST_HOLDERS:
+                self._holders[trait].append(work)
+
+    def candidates(self, work: Work) -> list[Work]:
+        held = [trait for trait in work.traits if self._holders.get(trait, [work]) != [work]]
+        votes: dict[Work, float] = defaultdict(float)
+        for trait in sorted(held, key=self._counts.__getitem__)[:_RAREST_TRAITS]:
+            vote = work.traits[trait] / self._counts[trait]
+            for holder in self._holders[trait]:
+                votes[holder] += vote
+        votes.pop(work, None)
+        return sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_CANDIDATES]
+
+
+def _rarity(works: list[Work]) -> tuple[Traits, list[Work]]:
+    """Near copies count as one author, or a ring would make its own code common."""
+    class_size = sum(work.origin == "class" for work in works)
+    holders: Counter[int] = Counter()
+    authors = 0
+    crowd = []
+    for family in _families(works):
+        students = [work for work in family if work.origin == "class"]
+        is_crowd = len(students) > max(_LARGEST_RING, class_size / 2) and family[0].origin != "published"
+        if is_crowd:
+            crowd = students
+        for author in [[work] for work in family] if is_crowd else [family]:
+            holders.update({trait for work in author for trait in work.traits})
+            authors += 1
+    half = max(authors, _FEWEST_AUTHORS) / 2
+    return {trait: max(1 - math.log(count, half), 0) for trait, count in holders.items()}, crowd
+
+
+def _families(works: list[Work]) -> Iterable[list[Work]]:
+    """Each member is near the family's first, so that no chain of small likenesses joins the whole class."""
+    firsts = _Index()
+    families: dict[Work, list[Work]] = {}
+    for work in sorted(works, key=lambda work: work.origin != "published"):
+        near = [_pair(work, other) for other in firsts.candidates(work) if _are_near_copies(work, other)]
+        first = max(near, key=lambda lead: lead.amount).second if near else work
+        if first is work:
+            firsts.add(work)
+        families.setdefault(first, []).append(work)
+    return families.values()
+
+
+def _are_near_copies(first: Work, second: Work) -> bool:
+    """An answer that is barely begun is a part of many others, and a copy of none."""
+    pair = _pair(first, second)
+    longer = max(sum(work.traits.values()) for work in (first, second))
+    return pair.share >= _NEAR_COPY and pair.amount >= min(SHORTEST, _NEAR_COPY * longer)
+
+
+def _leads(works: list[Work]) -> list[Lead]:
+    index = _Index()
+    for work in works:
+        index.add(work)
+    published = [work for work in works if work.origin == "published"]
+    leads: dict[frozenset[Work], Lead] = {}
+    for work in works:
+        if work.origin != "class":
+            continue
+        others = [_pair(work, other) for other in index.candidates(work) if other.origin != "published"]
+        closest = sorted(filter(_is_lead, others), key=_closeness)[:_MOST_LEADS]
+        # A tuned solution often holds all of the reference, so it is the amount that tells which was the source.
+        if solutions := [pair for other in published if _is_lead(pair := _pair(work, other))]:
+            closest.append(max(solutions, key=lambda lead: lead.amount))
+        for lead in closest:
+            leads.setdefault(frozenset((lead.first, lead.second)), lead)
+    return sorted(leads.values(), key=_closeness)
+
+
+def _pair(first: Work, second: Work) -> Lead:
+    """The share is of the shorter, so padding a copy does not lower it."""
+    amount = math.fsum(first.traits[trait] for trait in first.traits.keys() & second.traits.keys())
+    return Lead(first, second, amount, amount / (min(math.fsum(work.traits.values()) for work in (first, second)) or 1))
+
+
+def _is_lead(pair: Lead) -> bool:
+    return (pair.share >= LEAST_SHARE and pair.amount >= LEAST_SHARED) or pair.amount >= LONG_PASSAGE
+
+
+def _closeness(lead: Lead) -> tuple[float, bool, float]:
+    return -round(lead.share, 2), lead.second.origin != "published", -lead.amount
