@@ -24,8 +24,11 @@ from cudalab.regions import whole_source
 from cudalab.sandbox import scratch_folder
 from cudalab.testing.arguments import describe
 from cudalab.testing.speed import MakeWorkload, Speed, Workload
-from cudalab.testing.speed.measuring import Timer, turn_to_time, turns_of_a_round
+from cudalab.testing.speed.measuring import Times, batch_length, turns_of_a_round
+from cudalab.testing.speed.puzzles import draw_puzzle
+from cudalab.testing.speed.timer import Timer
 from cudalab.testing.student import Student
+from cudalab.testing.turns import turn_on_the_card
 from cudalab.toolchain import CompileError
 
 _BUILDS_OF_A_LAB = 5  # four rungs, and the reference for the emulator
@@ -106,13 +109,17 @@ class _Bench:
 
         class SideBySide(Speed):
             def judge(self, make: MakeWorkload, size: int, *, no_marks_ratio: float, **rules: Any) -> None:
-                bench.measure(make(rng, size), rules)
+                bench.measure(make(rng, size), rules, rng)
 
         student, submission = grading.student(grading.gpu), grading.submission(grading.gpu)
-        return SideBySide(student, grading.reference, submission, rng, lambda *_: None, len(self._rungs) + 1)
+        emulated = grading.student(None)
+        return SideBySide(
+            student, emulated, grading.solution, submission, rng, lambda *_: None, programs=len(self._rungs)
+        )
 
-    def measure(self, workload: Workload, rules: dict[str, Any]) -> None:
+    def measure(self, workload: Workload, rules: dict[str, Any], rng: np.random.Generator) -> None:
         timers, starting = {}, {}
+        times = {name: Times() for name in self._rungs}
         # Starting the driver and uploading take far longer than the samples, so the rungs do that together.
         with ThreadPoolExecutor(len(self._rungs)) as threads, ExitStack() as processes:
             for name, submission in self._rungs.items():
@@ -123,25 +130,31 @@ class _Bench:
             for name, start in starting.items():
                 with _blaming(name):
                     timers[name] = start.result()
-                    timers[name].sample(verify=name != "library" or "unverified" not in self._notes)
-            with turn_to_time():
-                for _ in turns_of_a_round():
+                    if name != "library" or "unverified" not in self._notes:
+                        timers[name].verify()
+            with turn_on_the_card(alone=True):
+                lengths = dict.fromkeys(timers, 1)
+                for turn in turns_of_a_round():
+                    puzzles = [draw_puzzle(rng, workload, ()) for _ in range(max(lengths.values()))]
                     for name, timer in timers.items():
                         with _blaming(name):
-                            timer.samples.append(timer.sample())
+                            batch = timer.run(puzzles[: lengths[name]])
+                        lengths[name] = batch_length(batch.wait)
+                        if turn:  # the first warms up
+                            times[name].samples += batch.samples
 
-        library = timers.get("library")
+        library = times.get("library")
         rungs = [
             Rung(
                 name,
-                timer.median,
-                timer.noise,
-                timer.samples,
-                workload.bytes_moved / timer.median / 1e6 or None,
-                workload.flops / timer.median / 1e6 or None,
-                library.median / timer.median if library else None,
+                own.median,
+                own.noise,
+                own.samples,
+                workload.bytes_moved / own.median / 1e6 or None,
+                workload.flops / own.median / 1e6 or None,
+                library.median / own.median if library else None,
             )
-            for name, timer in timers.items()
+            for name, own in times.items()
         ]
         library_name = self._notes.get("library", "library") if library else None
         self._ladders.append(Ladder(self._lab.id, describe(workload.arguments), library_name, rungs))

@@ -57,8 +57,8 @@ class Grading:
     def close(self) -> None:
         self._resources.close()
 
-    def submission(self, gpu: Gpu | None, *, reference: bool = False) -> Submission:
-        source = self.lab.reference if reference else self._source
+    def submission(self, gpu: Gpu | None, source: Path | None = None) -> Submission:
+        source = source or self._source
         key = source.resolve(), gpu is not None
         if key not in self._submissions:
             folder = self._folder / f"submission{len(self._submissions)}"
@@ -72,8 +72,13 @@ class Grading:
             self._students[submission] = self._new_student(submission)
         return self._students[submission]
 
-    def reference(self) -> "Student":
-        return self._new_student(self.submission(self.gpu, reference=True))
+    def solution(self, name: str) -> "Student | None":
+        """One of the lab's own programs, by its file's name, if the lab has it. It builds in the background."""
+        if not (file := self.lab.solutions / name).is_file():
+            return None
+        is_graded = file.resolve() == self._given.resolve()
+        source = self._source if is_graded else whole_source(self.lab, file, self._folder)
+        return self._new_student(self.submission(self.gpu, source))
 
     def _new_student(self, submission: Submission) -> "Student":
         from cudalab.testing.student import Student

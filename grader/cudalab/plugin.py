@@ -161,10 +161,11 @@ def public(request: pytest.FixtureRequest) -> ModuleType:
 
 
 @pytest.fixture
-def speed(steps: Steps, rng: np.random.Generator) -> Speed:
+def speed(request: pytest.FixtureRequest, steps: Steps, rng: np.random.Generator) -> Speed:
     grading = steps.grading
     note = partial(grading.note, steps.step)
-    return Speed(grading.student(grading.gpu), grading.reference, grading.submission(grading.gpu), rng, note)
+    student, submission = grading.student(grading.gpu), grading.submission(grading.gpu)
+    return Speed(student, grading.student(None), grading.solution, submission, rng, note, request.node.name)
 
 
 def _grading_of(node: pytest.Item | pytest.Collector) -> Grading | None:

@@ -4,12 +4,12 @@
 
 // These have not changed in many major versions. Declaring them here frees the harness from any one toolkit.
 extern "C" {
+int cudaCtxResetPersistingL2Cache();
 int cudaDeviceGetAttribute(int* value, int attribute, int device);
 int cudaDeviceSynchronize();
 int cudaEventCreate(void** event);
 int cudaEventElapsedTime(float* milliseconds, void* start, void* stop);
 int cudaEventRecord(void* event, void* stream);
-int cudaEventSynchronize(void* event);
 int cudaFree(void* address);
 int cudaFreeHost(void* address);
 const char* cudaGetErrorName(int error);
@@ -18,6 +18,8 @@ int cudaMalloc(void** address, size_t bytes);
 int cudaMallocHost(void** address, size_t bytes);
 int cudaMallocManaged(void** address, size_t bytes, unsigned flags);
 int cudaMemcpy(void* destination, const void* source, size_t bytes, int direction);
+int cudaMemcpy2D(void* destination, size_t destinationPitch, const void* source, size_t sourcePitch, size_t width,
+                 size_t height, int direction);
 int cudaMemset(void* address, int byte, size_t bytes);
 }
 
@@ -25,6 +27,7 @@ namespace cudalab_harness::device {
 namespace {
 
 constexpr int cudaDevAttrL2CacheSize = 38;
+constexpr int cudaDevAttrMaxPersistingL2CacheSize = 108;
 constexpr int cudaMemcpyDefault = 4;
 constexpr unsigned cudaMemAttachGlobal = 1;
 
@@ -34,45 +37,59 @@ void check(int error) {
 
 class Stopwatch {
 public:
-    Stopwatch() {
-        int cacheBytes = 0;
-        check(cudaDeviceGetAttribute(&cacheBytes, cudaDevAttrL2CacheSize, 0));
-        flushBytes_ = 4 * static_cast<size_t>(cacheBytes);
+    Stopwatch() : flushBytes_(4 * static_cast<size_t>(attribute(cudaDevAttrL2CacheSize))) {
         flushBuffer_ = allocate("device", flushBytes_);
-        for (void** event : {&start_, &stop_, &idle_}) check(cudaEventCreate(event));
     }
 
-    float time(const std::function<void()>& work) {
-        check(cudaDeviceSynchronize());
-        // This empties the cache, and keeps the device busy while the host queues the work.
-        check(cudaMemset(flushBuffer_, 0, flushBytes_));
-        check(cudaEventRecord(start_, nullptr));
+    float time(const std::function<void()>& work, bool queuedAhead) {
+        wait();
+        // Lines that a program has made persistent would outlast the flush.
+        if (attribute(cudaDevAttrMaxPersistingL2CacheSize) > 0) check(cudaCtxResetPersistingL2Cache());
+        flush();
+        if (!queuedAhead) wait();
+        mark(0);
         work();
-        check(cudaEventRecord(stop_, nullptr));
-        check(cudaDeviceSynchronize());
-        check(cudaEventRecord(idle_, nullptr));
-        check(cudaEventSynchronize(idle_));
+        mark(1);
+        wait();
+        return between(0, 1);
+    }
 
-        // The default stream does not wait for a non-blocking one. Work there shows as a gap before the device is idle.
-        constexpr float longestWakeUp = 0.03F;
-        const float untilStop = since(stop_);
-        const float untilIdle = since(idle_);
-        return untilIdle - untilStop > longestWakeUp ? untilIdle : untilStop;
+    std::vector<float> timeFlushes(size_t count) {
+        flush();
+        mark(0);
+        for (size_t i = 1; i <= count; ++i) {
+            flush();
+            mark(i);
+        }
+        wait();
+        std::vector<float> times(count);
+        for (size_t i = 0; i < count; ++i) times[i] = between(i, i + 1);
+        return times;
     }
 
 private:
-    float since(void* event) const {
+    void flush() { fill(flushBuffer_, 0, flushBytes_); }
+
+    void mark(size_t event) {
+        while (events_.size() <= event + 1) check(cudaEventCreate(&events_.emplace_back()));
+        check(cudaEventRecord(events_[event], nullptr));
+    }
+
+    float between(size_t first, size_t second) const {
         float milliseconds = 0;
-        check(cudaEventElapsedTime(&milliseconds, start_, event));
+        check(cudaEventElapsedTime(&milliseconds, events_[first], events_[second]));
         return milliseconds;
     }
 
+    size_t flushBytes_;
     void* flushBuffer_ = nullptr;
-    size_t flushBytes_ = 0;
-    void* start_ = nullptr;
-    void* stop_ = nullptr;
-    void* idle_ = nullptr;
+    std::vector<void*> events_;
 };
+
+Stopwatch& stopwatch() {
+    static Stopwatch one;
+    return one;
+}
 
 }  // namespace
 
@@ -97,20 +114,26 @@ void release(const std::string& kind, void* address) {
     check(kind == "pinned" ? cudaFreeHost(address) : cudaFree(address));
 }
 
-// Both wait, since the student's work may be in a stream that would not.
+void wait() { check(cudaDeviceSynchronize()); }
+
+int attribute(int which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, 0));
+    return value;
+}
+
 void copy(void* destination, const void* source, size_t bytes) {
     check(cudaMemcpy(destination, source, bytes, cudaMemcpyDefault));
-    check(cudaDeviceSynchronize());
 }
 
-void fill(void* address, int byte, size_t bytes) {
-    check(cudaMemset(address, byte, bytes));
-    check(cudaDeviceSynchronize());
+void fill(void* address, int byte, size_t bytes) { check(cudaMemset(address, byte, bytes)); }
+
+void gather(void* destination, const void* source, size_t bytes, size_t stride, size_t count) {
+    check(cudaMemcpy2D(destination, bytes, source, stride, bytes, count, cudaMemcpyDefault));
 }
 
-float time(const std::function<void()>& work) {
-    static Stopwatch stopwatch;
-    return stopwatch.time(work);
-}
+float time(const std::function<void()>& work, bool queuedAhead) { return stopwatch().time(work, queuedAhead); }
+
+std::vector<float> timeFlushes(size_t count) { return stopwatch().timeFlushes(count); }
 
 }  // namespace cudalab_harness::device

@@ -55,6 +55,21 @@ Json encode(const Value& value) {
     return nullptr;
 }
 
+void transfer(const Json& request) {
+    const std::string command = request.at("command");
+    const size_t bytes = request.at("bytes");
+    if (command == "copy") {
+        device::copy(addressIn(request.at("to")), addressIn(request.at("source")), bytes);
+    } else if (command == "gather") {
+        device::gather(addressIn(request.at("to")), addressIn(request.at("source")), bytes, request.at("stride"),
+                       request.at("count"));
+    } else if (command == "fill") {
+        device::fill(addressIn(request.at("address")), request.at("byte"), bytes);
+    } else {
+        throw std::invalid_argument("no such command: " + command);
+    }
+}
+
 Json call(const Json& request) {
     std::vector<Value> arguments;
     for (const Json& argument : request.at("arguments")) arguments.push_back(decode(argument));
@@ -79,8 +94,14 @@ Json call(const Json& request) {
             reply["threw"] = "something that is not a std::exception";
         }
     };
-    if (request.value("timed", false)) {
-        reply["milliseconds"] = device::time(work);
+    if (request.contains("batch")) {
+        const bool queuedAhead = request.at("queued_ahead");
+        for (const Json& timed : request.at("batch")) {
+            for (const Json& step : timed.at("before")) transfer(step);
+            const float milliseconds = device::time(work, queuedAhead);
+            reply["milliseconds"].push_back(milliseconds);
+            for (const Json& step : timed.at("after")) transfer(step);
+        }
     } else {
         work();
     }
@@ -103,6 +124,8 @@ Json answer(const Json& request) {
     const std::string command = request.at("command");
     if (command == "call") return call(request);
     if (command == "synchronize") return {{"cuda_error", device::synchronize()}};
+    if (command == "attribute") return {{"value", device::attribute(request.at("which"))}};
+    if (command == "probe") return {{"milliseconds", device::timeFlushes(request.at("count"))}};
 
     const size_t bytes = request.value("bytes", size_t{0});
     void* address = nullptr;
@@ -112,12 +135,9 @@ Json answer(const Json& request) {
         address = device::allocate(request.at("kind"), bytes);
     } else if (command == "free") {
         device::release(request.at("kind"), addressIn(request.at("address")));
-    } else if (command == "copy") {
-        device::copy(addressIn(request.at("to")), addressIn(request.at("source")), bytes);
-    } else if (command == "fill") {
-        device::fill(addressIn(request.at("address")), request.at("byte"), bytes);
     } else {
-        throw std::invalid_argument("no such command: " + command);
+        transfer(request);
+        device::wait();  // the student's work may be in a stream that would not
     }
     return {{"address", reinterpret_cast<uintptr_t>(address)}};
 }

@@ -4,7 +4,7 @@ import numpy as np
 
 from cudalab.testing import Failure, In, Out, WaitsFor, Workload
 
-GPU_LENGTH = 200_000_000
+LONG = 200_000_000
 
 
 def problem(rng, n):
@@ -58,11 +58,11 @@ def test_launch_covers_a_long_array(emulated, rng):
     arguments, _ = problem(rng, 100_000)
     dry = emulated.using(dry_seconds=1e-3).tolerant
     if len(dry.call("launchVecAdd", **arguments).launches) == 1:
-        call = dry.call("launchVecAdd", **arguments | {"n": GPU_LENGTH})
+        call = dry.call("launchVecAdd", **arguments | {"n": LONG})
         if len(call.launches) == len(launches_of_vec_add(call)) == 1:
             threads = threads_of(call.launches[0])
-            if threads < GPU_LENGTH and elements_per_thread(emulated, rng) == 1:
-                expect_threads(call, threads, GPU_LENGTH)
+            if threads < LONG and elements_per_thread(emulated, rng) == 1:
+                expect_threads(call, threads, LONG)
 
 
 def launches_of_vec_add(call):
@@ -203,6 +203,13 @@ def test_report(emulated, rng):
 def test_speed(speed):
     def workload(rng, n):
         arguments, want = problem(rng, n)
-        return Workload("launchVecAdd", arguments, lambda call: call.expect("c", want), bytes_moved=12 * n)
+        a, b = arguments["a"].values, arguments["b"].values
+        return Workload(
+            "launchVecAdd",
+            arguments,
+            lambda call: call.expect("c", want),
+            bytes_moved=12 * n,
+            on_cpu=lambda: {"c": a + b},
+        )
 
-    speed.judge(workload, speed.size(emulator=1 << 21, gpu=GPU_LENGTH, bytes_each=12), no_marks_ratio=6)
+    speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=12), no_marks_ratio=6)

@@ -9,14 +9,18 @@ TILED = Kernel("transposeTiled", "tiled", block=(32, 8), tile=(32, 32))
 LAUNCHER = SingleLaunch("launchTranspose", [NAIVE, TILED])
 
 
+def transposed(matrix):
+    result = np.empty(matrix.shape[::-1], matrix.dtype)
+    for top in range(0, len(matrix), 16):  # the host's caches like a strided walk no better than the device's do
+        result[:, top : top + 16] = matrix[top : top + 16].T
+    return result
+
+
 def problem(rng, rows, columns):
     """The arguments, and a check of the result. Every bit of each value must arrive."""
     matrix = rng.random((rows, columns), np.float32) - np.float32(0.25)
     arguments = {"in": In(matrix), "out": Out((columns, rows), np.float32), "rows": rows, "columns": columns}
-    want = np.empty((columns, rows), np.float32)
-    for top in range(0, rows, 16):  # the host's caches like a strided walk no better than the device's do
-        want[:, top : top + 16] = matrix[top : top + 16].T
-    return arguments, lambda call: call.expect("out", want)
+    return arguments, lambda call: call.expect("out", transposed(matrix))
 
 
 def shapes(rng):
@@ -65,6 +69,10 @@ def test_speed(speed, emulated, steps, rng):
     LAUNCHER.wait_for_kernels(emulated, steps, problem(rng, 256, 256)[0])
 
     def workload(rng, n):
-        return Workload(LAUNCHER.name, *problem(rng, n // 8192, 8192), bytes_moved=8 * n)
+        arguments, check = problem(rng, n // 8192, 8192)
+        matrix = arguments["in"].values
+        return Workload(
+            LAUNCHER.name, arguments, check, bytes_moved=8 * n, on_cpu=lambda: {"out": transposed(matrix)}, tolerance=0
+        )
 
     speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8), no_marks_ratio=4)

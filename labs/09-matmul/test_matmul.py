@@ -1,7 +1,6 @@
-from cudalab.testing import Workload
 from cudalab.testing.counted import expect_at_most
 from cudalab.testing.grids import Kernel, SingleLaunch
-from cudalab.testing.products import exact_product, skewed_product
+from cudalab.testing.products import exact_product, skewed_product, timed_product
 
 NAIVE = Kernel("matmulNaive", "naive")
 TILED = Kernel("matmulTiled", "tiled", block=(32, 32))
@@ -46,6 +45,6 @@ def test_speed(speed, emulated, steps, rng):
 
     def workload(rng, side):
         m, n, k = (side, side, side) if side > 1024 else (side * 3 // 4, side, side // 4)
-        return Workload(LAUNCHER.name, *exact_product(rng, m, n, k), flops=2 * m * n * k)
+        return timed_product(LAUNCHER.name, rng, m, n, k)
 
     speed.judge(workload, speed.size(emulator=768, gpu=2048, bytes_each=12 * 2048), no_marks_ratio=6)

@@ -83,6 +83,14 @@ def test_speed(speed, emulated, steps, rng):
 
     def workload(rng, n):
         weights, arguments, check = problem(rng, 4096, n // 4096)
-        return Workload("timedConvolve", {"weights": weights} | arguments, check, bytes_moved=8 * n)
+        return Workload(
+            "timedConvolve",
+            {"weights": weights} | arguments,
+            check,
+            bytes_moved=8 * n,
+            flops=2 * 49 * n,
+            on_cpu=lambda: {"out": convolve(arguments["in"].values, weights.values)},
+            tolerance=0,
+        )
 
     speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 24, bytes_each=8), no_marks_ratio=2)

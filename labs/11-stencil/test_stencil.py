@@ -89,6 +89,15 @@ def test_speed(speed, emulated, steps, rng):
 
     def workload(rng, n):
         side = 512 if n > 1 << 22 else 128
-        return Workload(LAUNCHER.name, *problem(rng, side, side, n // side**2), bytes_moved=8 * n)
+        arguments, check = problem(rng, side, side, n // side**2)
+        field, rate = arguments["in"].values, arguments["rate"]
+        return Workload(
+            LAUNCHER.name,
+            arguments,
+            check,
+            bytes_moved=8 * n,
+            on_cpu=lambda: {"out": advance(field, rate)},
+            tolerance=0,
+        )
 
     speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8), no_marks_ratio=6)

@@ -166,6 +166,13 @@ def test_speed(speed, emulated, steps, rng):
         whole = rng.integers(-100, 100, n, np.int8, endpoint=True)
         arguments = {"x": In(whole.astype(np.float32)), "sum": Out(1, np.float32), "n": n}
         want = float(whole.sum(dtype=np.int64))
-        return Workload("launchSum", arguments, lambda call: expect_sum(call, want), bytes_moved=4 * n)
+        return Workload(
+            "launchSum",
+            arguments,
+            lambda call: expect_sum(call, want),
+            bytes_moved=4 * n,
+            on_cpu=lambda: {"sum": arguments["x"].values.sum(keepdims=True)},
+            tolerance=0,
+        )
 
     speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 27, bytes_each=4), no_marks_ratio=50)

@@ -99,6 +99,9 @@ def test_speed(speed, emulated, steps, rng):
 
     def workload(rng, n):
         x = dark(rng, n)
-        return Workload("launchHistogram", arguments_for(x), partial(expect_bins, want=histogram(x)), bytes_moved=n)
+        check = partial(expect_bins, want=histogram(x))
+        return Workload(
+            "launchHistogram", arguments_for(x), check, bytes_moved=n, on_cpu=lambda: {"bins": histogram(x)}
+        )
 
     speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 28, bytes_each=1), no_marks_ratio=15)

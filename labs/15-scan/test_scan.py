@@ -143,6 +143,7 @@ def test_speed(speed, emulated, steps, rng):
 
     def workload(rng, n):
         x = wide(rng, n)
-        return Workload("launchScan", arguments_for(x), partial(expect_scan, x=x), bytes_moved=8 * n)
+        check = partial(expect_scan, x=x)
+        return Workload("launchScan", arguments_for(x), check, bytes_moved=8 * n, on_cpu=lambda: {"y": scan(x)})
 
     speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=9), no_marks_ratio=40)

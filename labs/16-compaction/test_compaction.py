@@ -144,6 +144,11 @@ def test_speed(speed, emulated, steps, rng):
     def workload(rng, n):
         x = wide(rng, n)
         check = partial(expect_compacted, x=x, threshold=0)
-        return Workload("launchCompact", arguments_for(x, 0), check, bytes_moved=6 * n)
+
+        def on_cpu():
+            kept = np.compress(x > 0, x)
+            return {"kept": kept, "count": [len(kept)]}
+
+        return Workload("launchCompact", arguments_for(x, 0), check, bytes_moved=6 * n, on_cpu=on_cpu)
 
     speed.judge(workload, speed.size(emulator=1 << 20, gpu=1 << 26, bytes_each=9), no_marks_ratio=60)

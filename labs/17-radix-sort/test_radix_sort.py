@@ -138,7 +138,8 @@ def test_speed(speed, emulated, steps, rng):
 
     def workload(rng, n):
         keys = wide(rng, n)
-        return Workload("launchSort", arguments_for(keys), partial(expect_sorted, keys=keys), bytes_moved=8 * n)
+        arguments, check = arguments_for(keys), partial(expect_sorted, keys=keys)
+        return Workload("launchSort", arguments, check, bytes_moved=8 * n, on_cpu=lambda: {"sorted": np.sort(keys)})
 
     # Even on the emulator there are more tiles than one round of scanRows takes.
     speed.judge(workload, speed.size(emulator=TILE * TILE + 777, gpu=1 << 26, bytes_each=13), no_marks_ratio=4)

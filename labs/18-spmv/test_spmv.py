@@ -99,7 +99,16 @@ def workload(rng, rows):
     columns += rng.integers(0, 4096, len(columns), np.int16)
     columns &= rows - 1
     arguments, check = exact_problem(rng, lengths, columns, rows)
-    return Workload("launchSpmv", with_entries(arguments), check, bytes_moved=8 * len(columns) + 12 * rows)
+    starts, values, x = (arguments[name].values for name in ("rowStart", "values", "x"))
+    return Workload(
+        "launchSpmv",
+        with_entries(arguments),
+        check,
+        bytes_moved=8 * len(columns) + 12 * rows,
+        on_cpu=lambda: {"y": row_sums(starts, values * x[columns])},
+        fixed=["rowStart", "columns"],
+        tolerance=0,
+    )
 
 
 def test_speed(speed, emulated, steps, rng):

@@ -1,7 +1,6 @@
-from cudalab.testing import Workload
 from cudalab.testing.counted import expect_at_most
 from cudalab.testing.grids import Kernel, SingleLaunch
-from cudalab.testing.products import exact_product, skewed_product
+from cudalab.testing.products import exact_product, skewed_product, timed_product
 
 PATCHES = Kernel("sgemmPatches", "patches", block=(16, 16), tile=(128, 128))
 LAUNCHER = SingleLaunch("launchSgemm", [PATCHES])
@@ -66,7 +65,7 @@ def test_speed(speed, emulated, steps, rng):
     def workload(rng, side):
         # On the emulator, two tiles for each multiprocessor.
         m, n, k = (side, side, side) if side != 2304 else (1536, side, 128)
-        return Workload(LAUNCHER.name, *exact_product(rng, m, n, k), flops=2 * m * n * k)
+        return timed_product(LAUNCHER.name, rng, m, n, k)
 
     baseline_ratio = 4 if speed.submission.gpu else 2  # the model sees less of a gap than a card does
     speed.judge(workload, speed.size(emulator=2304, gpu=4096, bytes_each=12 * 4096), no_marks_ratio=baseline_ratio)

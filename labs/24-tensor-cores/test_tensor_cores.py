@@ -1,9 +1,8 @@
 import numpy as np
 
-from cudalab.testing import Workload
 from cudalab.testing.counted import expect_at_most
 from cudalab.testing.grids import Kernel, SingleLaunch
-from cudalab.testing.products import exact_product, skewed_product
+from cudalab.testing.products import exact_product, skewed_product, timed_product
 
 FRAGMENTS = Kernel("gemmFragments", "fragments", block=(32, 1), tile=(16, 16))
 TILED = Kernel("gemmTiled", "tiled", block=(256, 1), tile=(128, 128))
@@ -58,7 +57,7 @@ def test_speed(speed, emulated, steps, rng):
 
     def workload(rng, side):
         m, n, k = (side, side, side) if side != 1536 else (1152, side, 128)
-        return Workload(LAUNCHER.name, *exact(rng, m, n, k), flops=2 * m * n * k)
+        return timed_product(LAUNCHER.name, rng, m, n, k, np.float16)
 
     baseline_ratio = 20 if speed.submission.gpu else 5  # the model sees less of a gap than a card does
     speed.judge(workload, speed.size(emulator=1536, gpu=4096, bytes_each=8 * 4096), no_marks_ratio=baseline_ratio)

@@ -126,7 +126,16 @@ def workload(rng, length):
         want[:, sample], tolerance[:, sample] = attention(q[:, sample], k, v)
         call.expect("out", want, atol=tolerance)
 
-    return Workload("launchAttention", arguments_of(q, k, v), check, flops=4 * heads * length * length * WIDTH)
+    def on_cpu():
+        out = np.empty_like(q)
+        for head, (queries, keys, values) in enumerate(np.float32([q, k, v]).swapaxes(0, 1)):
+            weights = queries @ keys.T / 8
+            weights = np.exp(weights - weights.max(axis=1, keepdims=True))
+            out[head] = weights @ values / weights.sum(axis=1, keepdims=True)
+        return {"out": out}
+
+    flops = 4 * heads * length * length * WIDTH
+    return Workload("launchAttention", arguments_of(q, k, v), check, flops=flops, on_cpu=on_cpu, tolerance=2**-8)
 
 
 def test_speed(speed, emulated, steps, rng):

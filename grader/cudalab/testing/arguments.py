@@ -1,7 +1,7 @@
 """The arguments of a graded call: scalars, and arrays that the grader places and reads back."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,14 @@ class InOut:
 
     values: Array
     on: Place = "device"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.values.shape
+
+    @property
+    def dtype(self) -> DTypeLike:
+        return self.values.dtype
 
 
 class In(InOut):
@@ -73,27 +81,25 @@ def decode(value: Any) -> Any:
 class Staged:
     """Arguments whose arrays have a place in a session's memory."""
 
-    def __init__(self, session: Session, arguments: Mapping[str, Any]) -> None:
+    def __init__(self, session: Session, arguments: Mapping[str, Any], *, filled: bool = True) -> None:
         self._session = session
+        self.arguments = arguments
         self.buffers: dict[str, Buffer] = {}
         for name, array in arguments.items():
             if isinstance(array, InOut | Out):
                 size = array.size_in_bytes if isinstance(array, Out) else array.values.nbytes
                 self.buffers[name] = session.memory(array.on).allocate(name, size, array.on)
-        self.load(arguments)
+        if filled:
+            self.load(arguments)
 
     def load(self, arguments: Mapping[str, Any]) -> None:
         """Puts other arrays of the same sizes at the same addresses."""
         self.arguments = arguments
-        self.restore(inputs=True)
-
-    def restore(self, *, inputs: bool = False) -> None:
-        """Undoes what a call may change."""
         for name, buffer in self.buffers.items():
             array = self.arguments[name]
             if isinstance(array, Out):
                 self._session.memory(array.on).poison(buffer, array.poison_byte)
-            elif inputs or not isinstance(array, In):
+            else:
                 self._session.memory(array.on).write(buffer, bytes_of(array.values))
 
     def encoded(self) -> list[Any]:
@@ -102,12 +108,12 @@ class Staged:
             for name, value in self.arguments.items()
         ]
 
-    def read(self) -> dict[str, Array]:
+    def read(self, leaving: Collection[str] = ()) -> dict[str, Array]:
         arrays = {}
         for name, buffer in self.buffers.items():
-            array = self.arguments[name]
-            like = array if isinstance(array, Out) else array.values
-            arrays[name] = self._session.memory(array.on).read(buffer).view(like.dtype).reshape(like.shape)
+            if name not in leaving:
+                array = self.arguments[name]
+                arrays[name] = self._session.memory(array.on).read(buffer).view(array.dtype).reshape(array.shape)
         return arrays
 
     def overrun(self) -> list[str]:

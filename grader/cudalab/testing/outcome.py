@@ -120,7 +120,6 @@ class Call(Outcome):
     value: Any = None  # what it returned: a bool, an int, a float, a struct's bytes, or None for void
     gave_up: bool = False  # it threw, or ended the program
     exit_status: int | None = None  # if it ended the program
-    milliseconds: float = 0  # if it was timed on a GPU
 
     def __getitem__(self, name: str) -> Array:
         return self.arrays[name]

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from cudalab.testing.arguments import Array, In, Out
 from cudalab.testing.outcome import Call
+from cudalab.testing.speed import Workload
 
 Problem = tuple[dict[str, Any], Callable[[Call], None]]  # a call's arguments, and a check of its result
 
@@ -27,6 +28,17 @@ def exact_product(rng: np.random.Generator, m: int, n: int, k: int, dtype: DType
                 call.expect("c", a @ b)
 
     return _arguments(a.astype(dtype), b.astype(dtype)), check
+
+
+def timed_product(
+    function: str, rng: np.random.Generator, m: int, n: int, k: int, dtype: DTypeLike = np.float32
+) -> Workload:
+    arguments, check = exact_product(rng, m, n, k, dtype)
+
+    def on_cpu() -> dict[str, Array]:
+        return {"c": np.matmul(arguments["a"].values, arguments["b"].values, dtype=np.float32)}
+
+    return Workload(function, arguments, check, flops=2 * m * n * k, on_cpu=on_cpu, tolerance=0)
 
 
 def skewed_product(rng: np.random.Generator, m: int, n: int, k: int, dtype: DTypeLike = np.float32) -> Problem:

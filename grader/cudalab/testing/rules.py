@@ -82,3 +82,11 @@ def host_work(report: Report, rules: Rules, case: str, named: set[str]) -> Failu
         return None
     detail += " The data is on the device already, and the device must do the work."
     return Failure(f"the host did the work{case}", detail, cause="host-work")
+
+
+def late_work(report: Report, function: str, case: str) -> Failure | None:
+    """`report` is of the time from a call's return until its arrays had been read. No time or rule counts that."""
+    if not (report.launch_count or report.busy_seconds or any(call.action == "copy" for call in report.calls)):
+        return None
+    detail = "Another thread gave the device work after that. The caller can wait only for work that has been started."
+    return Failure(f"{function} returned too soon{case}", detail, cause="late-work")

@@ -3,7 +3,7 @@
 import copy
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -20,7 +20,8 @@ from cudalab.testing.arguments import Array, In, Staged, decode, describe
 from cudalab.testing.compare import first_change
 from cudalab.testing.outcome import Call, Run
 from cudalab.testing.program import Running
-from cudalab.testing.rules import Rules, host_work, library_use
+from cudalab.testing.rules import Rules, host_work, late_work, library_use
+from cudalab.testing.turns import turn_on_the_card
 
 Extent = int | Sequence[int]
 
@@ -148,9 +149,10 @@ class Student:
     def attending(self, call: Call) -> Iterator[Session]:
         """Turns whatever befalls the process into the call's failure."""
         session = self.session()
-        session.begin(self._rules.allowance)
         try:
-            yield session
+            with turn_on_the_card(alone=False) if self.on_gpu else nullcontext():
+                session.begin(self._rules.allowance)
+                yield session
         except Ended as ended:
             self._after_end(call, session, ended)
         except Refused as refusal:
@@ -166,7 +168,8 @@ class Student:
         if call.failure and self._raises:
             raise call.failure
 
-    def invoke(self, call: Call, staged: Staged, **request: Any) -> None:
+    def invoke(self, call: Call, staged: Staged, **request: Any) -> dict[str, Any]:
+        """Returns the harness's reply."""
         session = self.session()
         call.addresses = {name: buffer.address for name, buffer in staged.buffers.items()}
         if session.device:
@@ -174,15 +177,12 @@ class Student:
         reply = session.ask("call", name=call.function, arguments=staged.encoded(), **request)
         call.value = decode(reply.get("value"))
         call.gave_up = "threw" in reply
-        with suppress(TypeError, ValueError):
-            call.milliseconds = float(reply.get("milliseconds", 0))
 
         cuda_error = ""
         if session.device:
             self._take_report(call, session)
             if call.launches and not call.failure:  # this prints the kernels' output, and is no part of the call
                 session.ask("synchronize")
-                session.device.report()
         else:
             cuda_error = str(session.ask("synchronize").get("cuda_error", ""))[:100]
         call.stdout, call.stderr = session.process.take_output()
@@ -190,7 +190,7 @@ class Student:
         if reply.get("missing"):
             call.failure = self._missing(call)
         elif call.failure:
-            return
+            pass
         elif call.gave_up:
             call.stderr += str(reply["threw"])
             if not self._rules.may_give_up:
@@ -199,10 +199,17 @@ class Student:
             call.failure = call.wrong(
                 f"{call.function} failed on the GPU", f"CUDA says {cuda_error}.", cause="cuda-error"
             )
-        elif call.report:
-            call.failure = library_use(call.report, self._submission.build, self._rules, call.with_case) or host_work(
-                call.report, self._rules, call.with_case, set(staged.buffers)
-            )
+        else:
+            call.failure = self.borrowed_work(call)
+        return reply
+
+    def borrowed_work(self, call: Call) -> Failure | None:
+        """What the emulator saw a library or the host do, where the rules do not allow that."""
+        if not call.report:
+            return None
+        return library_use(call.report, self._submission.build, self._rules, call.with_case) or host_work(
+            call.report, self._rules, call.with_case, set(call.addresses)
+        )
 
     def collect(self, call: Call, staged: Staged) -> None:
         """Reads the arrays back, and checks those that should not have changed."""
@@ -215,6 +222,8 @@ class Student:
                 raise
             detail = "That destroys every array on the device, the caller's too."
             call.failure = call.failure or call.wrong(f"{call.function} reset the device", detail, cause="device-reset")
+        if (device := self.session().device) and not call.failure and not call.gave_up:
+            call.failure = late_work(device.report(), call.function, call.with_case)
         for name in staged.overrun():
             detail = f"It wrote past the end of {name}."
             call.failure = call.failure or call.wrong("out-of-bounds", detail, cause="out-of-bounds")

@@ -88,15 +88,18 @@ def test_an_image_is_shown_beside_the_right_one():
     assert (picture.cells, picture.got[1], picture.wanted[1]) == (["...", "..x"], "010203010203ff0203", "010203" * 3)
 
 
-def test_the_plot_has_one_scale_for_bars_samples_and_the_limit():
-    times = {"milliseconds": 10, "reference_milliseconds": 5.5, "samples": [9.9, 50], "reference_samples": [5.5]}
+def test_the_plot_has_one_scale_for_times_samples_and_the_limit():
+    # The axis goes from 1 to 10,000.
+    times = {"milliseconds": 100, "samples": [1000, 1e6], "reference_milliseconds": 10 / 1.2}
+    times |= {"ceiling_milliseconds": 1.5, "cpu_milliseconds": 10_000 / 1.5}
     step = StepResult(
         "speed", "fail", 1, 2, "slow", measurement={**times, "method": "measured", "full_marks_ratio": 1.2}
     )
     text = html.render(Record("vector-add", "a.cu", "gpu", "a card", 1, [step]))
-    assert re.findall(r'<rect [^>]*width="(.*?)%', text) == ["90.91", "50.0"]
-    assert re.findall(r'<circle cx="(.*?)%', text) == ["90.0", "100", "50.0"]
-    assert 'x1="60.0%"' in text
+    assert re.findall(r'<circle class="time" cx="(.*?)%', text) == ["4.4", "23.02", "50.0", "95.6"]
+    assert re.findall(r'<circle cx="(.*?)%', text) == ["75.0", "100"]
+    assert set(re.findall(r'<rect [^>]*width="(.*?)%', text)) == {"25.0"}
+    assert re.findall(r'<text x="(.*?)%[^>]*>(.*?)<', text)[:3] == [("25.0", "10"), ("50.0", "100"), ("75.0", "1000")]
 
 
 def test_the_page_of_a_real_check_needs_only_its_record(workspace, reference):

@@ -1,16 +1,14 @@
 """Takes times from the emulator's cost model."""
 
-import json
 import math
-from collections.abc import Callable
-from contextlib import suppress
 
 import numpy as np
 
 from cudalab import paths
 from cudalab.labs import Lab
 from cudalab.testing.outcome import Call
-from cudalab.testing.speed.workload import MakeWorkload, Workload, our_fault
+from cudalab.testing.speed.memo import kept
+from cudalab.testing.speed.workload import MakeWorkload, Solution, Workload, our_fault
 from cudalab.testing.student import Student
 from cudalab.toolchain import find_nvcc
 
@@ -35,15 +33,14 @@ def why_slow(call: Call) -> str:
     return f"\n{launch.kernel}{shape}{among} is limited by {launch.bound}."
 
 
-def reference_ms(lab: Lab, reference: Callable[[], Student], make: MakeWorkload, size: int) -> float:
-    """The model is deterministic, so the answer keeps."""
+def solution_ms(lab: Lab, name: str, solution: Solution, make: MakeWorkload, size: int, case: str) -> float | None:
+    """The time of one of the lab's own programs, if it has it. The model is deterministic, so the answer keeps."""
+
+    def find() -> float | None:
+        if not (program := solution(name)):
+            return None
+        with our_fault(name):
+            return modelled_ms(modelled_call(program, make(np.random.default_rng(0), size)))
+
     emulator = sorted(paths.native().glob("cudalab-device*"))
-    inputs = [lab.reference, lab.exports, lab.tests, *emulator, *sorted(paths.COMMON_INCLUDE.glob("*/*"))]
-    key = paths.fingerprint(*inputs, find_nvcc(), lab.flags, make.__qualname__, size)
-    memo = paths.cache_folder() / f"reference-{paths.fingerprint(str(lab.folder), make.__qualname__)}.json"
-    with suppress(OSError, ValueError, KeyError):
-        return float(json.loads(memo.read_text())[key])
-    with our_fault():
-        call = modelled_call(reference(), make(np.random.default_rng(0), size))
-    paths.write_whole(memo, json.dumps({key: modelled_ms(call)}))
-    return modelled_ms(call)
+    return kept(lab, [name, case, find_nvcc(), *emulator], find)

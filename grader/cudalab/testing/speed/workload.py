@@ -1,15 +1,17 @@
 """What a speed step times."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cudalab.errors import CudalabError
 from cudalab.failure import Failure
 from cudalab.testing.outcome import Call
+from cudalab.testing.student import Student
 from cudalab.toolchain import CompileError
 
 FULL_MARKS_RATIO = 1.2
@@ -17,22 +19,27 @@ FULL_MARKS_RATIO = 1.2
 
 @dataclass
 class Workload:
-    """One call to time. All workloads of one size must have arrays of the same sizes."""
+    """One call to time."""
 
     function: str
     arguments: Mapping[str, Any]
-    check: Callable[[Call], None]  # raises Failure if the result is wrong
+    check: Callable[[Call], None]  # raises Failure if the result is wrong. An output that it never reads is scratch
     bytes_moved: int = 0  # the least that the work must read and write
     flops: int = 0
+    on_cpu: Callable[[], Mapping[str, ArrayLike]] | None = None  # the same work in NumPy, giving the outputs by name
+    # On a GPU, each timed call gets the inputs cut up and joined anew, and must agree with the reference on them.
+    fixed: Collection[str] = ()  # inputs that must stay whole, such as the offsets of rows
+    tolerance: float = 0.01  # between two right results in floating point, as a share of the largest
 
 
 MakeWorkload = Callable[[np.random.Generator, int], Workload]
+Solution = Callable[[str], Student | None]  # one of the lab's own programs, by its file's name
 
 
 @contextmanager
-def our_fault() -> Iterator[None]:
-    """The reference's failure is no fault of the student's."""
+def our_fault(program: str = "the reference solution") -> Iterator[None]:
+    """Our own program's failure is no fault of the student's."""
     try:
         yield
     except (Failure, CompileError) as error:
-        raise CudalabError(f"the reference solution failed: {error}") from None
+        raise CudalabError(f"{program} failed: {error}") from None
