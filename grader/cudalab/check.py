@@ -1,6 +1,7 @@
 """Grades one file: runs its lab's tests under pytest, and returns the record."""
 
 import ctypes
+import importlib
 import os
 from collections.abc import Callable
 from contextlib import closing
@@ -44,11 +45,18 @@ def check(
         return grading.record()
 
 
-def run_tests(grading: Grading, *plugins: object, on_progress: OnProgress = lambda *_: None) -> None:
+def load_tests_runner() -> None:
+    """The slow imports. A single check makes them while the compiler works, and a parent of many makes them once."""
     for variable in "PYTEST_ADDOPTS", "PYTEST_PLUGINS":
         os.environ.pop(variable, None)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against the compiler
     _keep_freed_memory()
+    for module in "cudalab.plugin", "numpy.random":
+        importlib.import_module(module)
+
+
+def run_tests(grading: Grading, *plugins: object, on_progress: OnProgress = lambda *_: None) -> None:
+    load_tests_runner()
     import pytest
 
     from cudalab import plugin

@@ -5,8 +5,11 @@ memory does not grow with the class.
 """
 
 import base64
+import fcntl
 import json
+import time
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +20,11 @@ from cudalab.paths import write_whole
 from cudalab.record import Record, rebuild
 
 FORMAT = 1
+_SECONDS_FOR_A_KILLED_RUN_TO_END = 10
+
+
+class DamagedFile(CudalabError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ class Assignment:
     students: list[Identity] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)  # what the download holds that belongs to nobody, each with why
     course: str = ""  # the path of course.toml, if there is one
+    absent: list[Identity] = field(default_factory=list)  # in an earlier download alone. Their records are kept
+    is_complete: bool = True  # False from the start of a run until every record is up to date
 
 
 @dataclass
@@ -44,6 +54,7 @@ class Answer:
     hand_in: HandIn
     record: Record
     grader: str = ""  # a digest of the lab and the tools that made the record
+    in_place_of: str = ""  # where staff chose the file: the digest of the download's own hand-in
 
 
 class Store:
@@ -54,6 +65,20 @@ class Store:
     @property
     def exists(self) -> bool:
         return self._assignment_file.exists()
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Makes the folder, for its owner's eyes alone, and keeps any other run out of it."""
+        if not self.exists and any((self.folder / name).exists() for name in ("gradebook.csv", "results.json")):
+            raise CudalabError(f"{self.folder} has results that `cudalab grade` would replace: give another --out")
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        deadline = time.monotonic() + _SECONDS_FOR_A_KILLED_RUN_TO_END
+        with (self.folder / ".lock").open("a") as lock:
+            while not _take(lock.fileno()):
+                if time.monotonic() > deadline:
+                    raise CudalabError(f"another cudalab is grading into {self.folder}")
+                time.sleep(0.1)
+            yield
 
     def assignment(self) -> Assignment:
         if not self.exists:
@@ -73,20 +98,33 @@ class Store:
         return Answer(hand_in, Record.from_json(data["record"]), data["grader"])
 
     def save_answer(self, student: Identity, lab_id: str, answer: Answer) -> None:
+        """One with another source or score is kept beside it, for appeals."""
         data = {
             "grader": answer.grader,
             "hand_in": asdict(replace(answer.hand_in, files={})),
             "files": {name: base64.b64encode(content).decode() for name, content in answer.hand_in.files.items()},
             "record": answer.record.to_json(),
         }
-        _write(self._answer_file(student, lab_id), data)
+        file = self._answer_file(student, lab_id)
+        with suppress(FileNotFoundError, DamagedFile):
+            old = _read(file)
+            if old["files"] and (old["files"], old["record"]["score"]) != (data["files"], answer.record.score):
+                _write(file.parent / "earlier" / f"{file.stem}.{file.stat().st_mtime_ns}.json", old)
+        _write(file, data)
+
+    def stamp(self, student: Identity, lab_id: str) -> tuple[int, int] | None:
+        """Changes whenever the answer is saved."""
+        with suppress(FileNotFoundError):
+            status = self._answer_file(student, lab_id).stat()
+            return status.st_ino, status.st_mtime_ns
+        return None
 
     def answers(self) -> Iterator[tuple[Identity, dict[str, Answer]]]:
         """Each student, with their answers by lab. Raises CudalabError if a run was cut short."""
         assignment = self.assignment()
         for student in assignment.students:
             found = {lab.id: answer for lab in assignment.labs if (answer := self.answer(student, lab.id))}
-            if len(found) < len(assignment.labs):
+            if len(found) < len(assignment.labs) or not assignment.is_complete:
                 raise CudalabError(f"{self.folder} is only partly graded: run the same `cudalab grade` again")
             yield student, found
 
@@ -94,11 +132,18 @@ class Store:
         return self.folder / "records" / lab_id / f"{student.file_name}.json"
 
 
+def _take(lock: int) -> bool:
+    with suppress(BlockingIOError):
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return True
+    return False
+
+
 def _read(file: Path) -> dict[str, Any]:
     try:
         data: dict[str, Any] = json.loads(file.read_bytes())
     except ValueError as error:
-        raise CudalabError(f"{file} is damaged: {error}") from None
+        raise DamagedFile(f"{file} is damaged: {error}") from None
     if data["format"] > FORMAT:
         raise CudalabError(f"{file} has format {data['format']}, which needs a later cudalab")
     return data

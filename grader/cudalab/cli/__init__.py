@@ -8,7 +8,7 @@ import traceback
 
 import click
 
-from cudalab.cli import authoring, benchmarking, checking, comparing, exporting, running, setting_up, studying
+from cudalab.cli import authoring, benchmarking, checking, comparing, exporting, grading, running, setting_up, studying
 from cudalab.cli.options import ERROR_STATUS
 from cudalab.errors import CudalabError
 
@@ -50,6 +50,8 @@ cli.add_command(studying.print_solution)
 cli.add_command(checking.ci)
 cli.add_command(setting_up.doctor)
 cli.add_command(setting_up.completion)
+cli.add_command(grading.grade)
+cli.add_command(grading.regrade)
 cli.add_command(exporting.export)
 cli.add_command(comparing.similarity)
 cli.add_command(authoring.author)

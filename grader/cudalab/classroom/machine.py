@@ -1,0 +1,45 @@
+"""What a machine would grade with. A class must get the same from every machine, and in every run."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cudalab import paths, sandbox
+from cudalab.errors import CudalabError
+from cudalab.labs import Lab, files_under
+from cudalab.pins import tool_versions
+from cudalab.toolchain import find_nvcc, select_gpu
+
+
+@dataclass(frozen=True)
+class Machine:
+    device: str  # "emulator", or the card's name
+    graders: dict[str, str]  # by lab, a digest of all but the hand-in and the seed that decides a record
+
+    @property
+    def backend(self) -> str:
+        return "emulator" if self.device == "emulator" else "gpu"
+
+
+def survey(labs: Sequence[Lab], backend: str) -> Machine:
+    """Raises CudalabError if this machine must not grade those labs."""
+    find_nvcc()
+    sandbox.require()
+    gpu = select_gpu(labs[0].pins.backend_for(backend))
+    if differences := labs[0].pins.differences(gpu):
+        raise CudalabError(f"scores from this machine would not count: {'; '.join(differences)}")
+    tools = tool_versions(gpu), _own_digest()
+    return Machine(gpu.name if gpu else "emulator", {lab.id: paths.fingerprint(*tools, lab.digest()) for lab in labs})
+
+
+def _own_digest() -> str:
+    """By content, so that installing the same cudalab again costs no regrading."""
+    files = [
+        file for file in files_under(paths.PACKAGE) if file.suffix == ".py" and not file.is_relative_to(paths.LABS)
+    ]
+    for folder in paths.native(), paths.COMMON_INCLUDE, paths.HARNESS_INCLUDE:
+        files += files_under(folder)
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,37 @@
+"""Turns one hand-in into its record."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from cudalab.check import check
+from cudalab.classroom.hand_in import HandIn
+from cudalab.labs import Lab
+from cudalab.record import Record, StepResult
+from cudalab.toolchain import select_gpu
+
+
+def mark(lab: Lab, hand_in: HandIn, backend: str, seed: int) -> Record:
+    """Checks a private copy. The record's file names are those of the hand-in."""
+    if hand_in.problem:
+        gpu = select_gpu(backend)
+        return unchecked(lab, hand_in.problem, hand_in.note, gpu.name if gpu else "emulator", seed)
+    with tempfile.TemporaryDirectory(prefix="cudalab-") as temporary:
+        folder = Path(temporary).resolve()
+        for name, content in hand_in.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        record = check(lab, folder / next(iter(hand_in.files)), backend=backend, seed=seed)
+    prefix = json.dumps(f"{folder}/").strip('"')
+    return Record.from_json(json.loads(json.dumps(record.to_json()).replace(prefix, "")))
+
+
+def unchecked(lab: Lab, cause: str, message: str, device: str, seed: int) -> Record:
+    """A missing answer scores 0. Any other reason for not checking one is an error, for a person to look at."""
+    steps = [
+        StepResult(step.id, "fail", 0, step.points, message, cause)
+        if cause == "missing"
+        else StepResult(step.id, "error", None, step.points, message, cause)
+        for step in lab.steps
+    ]
+    return Record(lab.id, lab.file, "emulator" if device == "emulator" else "gpu", device, seed, steps, title=lab.title)

@@ -1,0 +1,118 @@
+"""Checks one student's stored answers again, and says what changed."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cudalab.classroom.grade import expect_same_device, write_reports
+from cudalab.classroom.hand_in import Identity
+from cudalab.classroom.intake import hand_in_from_file
+from cudalab.classroom.machine import survey
+from cudalab.classroom.store import Assignment, Store
+from cudalab.classroom.tasks import Task, check_all
+from cudalab.course import load_course
+from cudalab.errors import CudalabError
+from cudalab.labs import MANIFEST, Lab, find_lab, folder_named, load_lab
+from cudalab.manifest import suggestion
+from cudalab.record import Record, StepResult
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Record
+    after: Record
+    is_saved: bool
+
+    def lines(self) -> Iterator[str]:
+        if self.before.sources != self.after.sources:
+            yield "the source is another"
+        for tool, version in self.after.versions.items():
+            if (old := self.before.versions.get(tool, version)) != version:
+                yield "the lab's files have changed" if tool == "lab" else f"{tool}: {old} -> {version}"
+        before = {step.id: step for step in self.before.steps}
+        after = {step.id: step for step in self.after.steps}
+        for name in after | before:
+            old_verdict, new_verdict = _verdict(before.get(name)), _verdict(after.get(name))
+            if old_verdict != new_verdict:
+                yield f"{name}: {old_verdict} -> {new_verdict}"
+
+
+def regrade(store: Store, name: str, lab_names: Sequence[str], file: Path | None, *, save: bool) -> list[Change]:
+    """`file` is graded in place of what the download holds, until the student hands in something else."""
+    store.assignment()  # a wrong folder is neither made nor locked
+    with store.claimed():
+        assignment = store.assignment()
+        student, labs = _student(assignment, name), _labs(assignment, lab_names)
+        if file and len(labs) > 1:
+            raise CudalabError("--file needs one --lab, since this class has several")
+        machine = survey(labs, assignment.backend)
+        expect_same_device(assignment, machine)
+        tasks, earlier = [], {}
+        for lab in labs:
+            if not (answer := store.answer(student, lab.id)):
+                raise CudalabError(f"{student.id} has no record of {lab.id} yet: run `cudalab grade` again")
+            task = Task(student, lab, answer.hand_in, machine.graders[lab.id], answer.in_place_of)
+            if file:
+                chosen = replace(hand_in_from_file(file, lab), late=answer.hand_in.late, note="chosen by staff")
+                task = replace(task, hand_in=chosen, in_place_of=answer.in_place_of or answer.hand_in.digest)
+            tasks.append(task)
+            earlier[lab.id] = answer.record
+
+        changes = {}
+
+        def compare(task: Task, record: Record) -> None:
+            before = earlier[task.lab.id]
+            # Trouble on this machine must not blank a score that stands.
+            is_saved = save and (record.status != "error" or before.status == "error")
+            if is_saved:
+                task.save(store, record)
+            changes[task.lab.id] = Change(before, record, is_saved)
+
+        check_all(tasks, assignment, None, compare)
+        if save and assignment.is_complete:
+            write_reports(store)
+    return [changes[lab.id] for lab in labs]
+
+
+def _verdict(step: StepResult | None) -> str:
+    if step is None:
+        return "no such step"
+    points = "" if step.score is None else f", {step.score} of {step.max_score}"
+    return step.status + (f" ({step.cause})" if step.cause else "") + points
+
+
+def _student(assignment: Assignment, name: str) -> Identity:
+    """By id or, if only one student has it, by name or by the platform's id."""
+
+    def plain(text: str) -> str:
+        return unicodedata.normalize("NFC", text).casefold().strip().rstrip("/")
+
+    students = assignment.students
+    found = [student for student in students if student.id == name] or [
+        student
+        for student in students
+        if plain(name) in map(plain, filter(None, (student.id, student.name, student.platform_id)))
+    ]
+    if len(found) > 1:
+        raise CudalabError(f"{name} could be any of {', '.join(student.id for student in found)}. Give the id")
+    if not found:
+        raise CudalabError(f"this class has no student {name}. The ids are in gradebook.csv")
+    return found[0]
+
+
+def _labs(assignment: Assignment, names: Sequence[str]) -> list[Lab]:
+    folders = {Path(lab.folder): lab.id for lab in assignment.labs}
+    chosen = []
+    for name in names:
+        if not (folder := folder_named(name, list(folders))):
+            raise CudalabError(f"this class has no lab {name}. {suggestion(name, list(folders.values()), 'labs')}")
+        chosen.append(folder)
+    if assignment.course:
+        course = load_course(Path(assignment.course))
+        return [course.lab(folders[folder]) for folder in dict.fromkeys(chosen or folders)]
+    # A bundled lab moves when cudalab is installed elsewhere.
+    return [
+        load_lab(folder) if (folder / MANIFEST).is_file() else find_lab(folders[folder])
+        for folder in dict.fromkeys(chosen or folders)
+    ]
