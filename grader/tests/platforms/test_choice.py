@@ -79,6 +79,7 @@ def test_two_answers_are_named_and_neither_is_taken_unless_they_are_the_same(tak
         ({"vector_add.cu": ANSWER, "vector_add_old.cu": OTHER}, "", "and not vector_add_old.cu"),
         ({"vector_add.cu": SKELETON, "scratch.cu": "int x;"}, "", ""),
         ({"lab2.cu": "int x;"}, "", "took lab2.cu"),
+        ({"hw/pyvenv.cfg": "", "hw/vector_add.cu": ANSWER, "hw/lib/vector_add.cu": OTHER}, "", ""),
         ({"vector_add.cu~": ANSWER}, "ambiguous", "backup"),
         ({"hw.rar": ""}, "refused", "unpack hw.rar"),
         ({"grid_stride.cu": ANSWER}, "missing", "only grid_stride.cu"),

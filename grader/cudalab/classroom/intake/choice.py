@@ -47,7 +47,7 @@ class Chooser:
             return self._one_of(_few(sources), files, [], [])
         if backups := [file.origin for file in eligible if self._is_backup(file)]:
             raise Ambiguous(f"there is no {self._lab.file}, only what may be a backup of it: {listed(backups)}")
-        held = f"only {listed([file.place for file in files])}" if files else "nor any other file"
+        held = f"only {listed([file.place for file in files])}" if files else "nor any other file of the student's own"
         return HandIn(problem="missing", note=f"there is no {self._lab.file}, {held}")
 
     def _one_of(self, candidates: list[File], files: list[File], alike: list[File], untouched: list[File]) -> HandIn:
@@ -59,7 +59,9 @@ class Chooser:
             paths = sorted(file.origin for file in (chosen, *rivals))
             raise Ambiguous(f"{self._lab.file} could be any of these, which differ: {listed(paths)}")
         note = "" if chosen.name == self._lab.file else f"took {chosen.name} for {self._lab.file}"
-        if passed_over := [file.origin for file in alike if file not in (chosen, *rivals, *untouched)]:
+        included = set(map(posixpath.basename, list(sources)[1:]))
+        others = [file for file in alike if file not in (chosen, *rivals, *untouched)]
+        if passed_over := [file.origin for file in others if file.name not in included]:
             note = f"took {chosen.origin}, and not {listed(passed_over)}"
         return HandIn(sources, note=note, origin=chosen.origin)
 

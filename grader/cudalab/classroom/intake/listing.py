@@ -15,7 +15,8 @@ MOST_NESTED_ARCHIVES = 4
 MOST_NESTED_FOLDERS = 40
 
 _TOOLS_FOLDERS = {"__pycache__", "node_modules", "site-packages", "CMakeFiles"}
-_TOOLS_MARKS = {"pyvenv.cfg", "conda-meta"}
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_ENVIRONMENT_FOLDERS = {"bin", "include", "lib", "lib64", "library", "pkgs", "scripts", "share", "targets"}
 _COURSE_FOLDERS = {"benchmarks", "build", "docs", "emulator", "grader", "notebooks", "solutions", "tests"}
 
 
@@ -113,8 +114,6 @@ class _Walk:
         names = {child.name for child in children}
         if ".." in names:
             raise Refused(f"the archive has an entry outside the student's folder: {folder.path}/..")
-        if place and names & _TOOLS_MARKS and "labs" not in names:
-            return
         for child in children:
             if not _is_foreign(child, names):
                 self.visit(child, posixpath.join(place, child.name), upload, archives)
@@ -134,6 +133,8 @@ def _is_foreign(node: Node, neighbours: set[str]) -> bool:
         return False
     is_course = "labs" in neighbours and not neighbours.isdisjoint(("solutions", "grader"))
     if node.name in _TOOLS_FOLDERS or (is_course and node.name in _COURSE_FOLDERS):
+        return True
+    if node.name.lower() in _ENVIRONMENT_FOLDERS and not neighbours.isdisjoint(_ENVIRONMENT_MARKS):
         return True
     if node.name.lower() == "solutions":
         return any(child.kind == "folder" and re.match(r"\d\d-", child.name) for child in node.children())
