@@ -44,7 +44,7 @@ class StudentMarks:
 def marked_answers(store: Store) -> Iterator[tuple[StudentMarks, dict[str, Answer]]]:
     """One student at a time, with overrides.csv as it stands now."""
     assignment = store.assignment()
-    overrides = read_overrides(store.folder, assignment)
+    overrides = read_overrides(store)
     for student, answers in store.answers():
         marks = {}
         for lab in assignment.labs:

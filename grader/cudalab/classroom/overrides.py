@@ -2,13 +2,14 @@
 
 import difflib
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.sheets import csv_bytes, folded, parse_number, read_sheet, text_cell
-from cudalab.classroom.store import AssignedLab, Assignment
+from cudalab.classroom.store import AssignedLab, Store
 from cudalab.errors import CudalabError
 
 FILE = "overrides.csv"
@@ -26,19 +27,23 @@ def create_overrides(folder: Path) -> None:
         file.write(csv_bytes([_COLUMNS]))
 
 
-def read_overrides(folder: Path, assignment: Assignment) -> dict[tuple[str, str], Override]:
+def read_overrides(store: Store) -> dict[tuple[str, str], Override]:
     """By the ids of student and lab. Raises CudalabError with every line that is wrong."""
-    file = folder / FILE
+    file = store.folder / FILE
     if not file.exists() or not file.stat().st_size:
         return {}
     sheet = read_sheet(file, set(_COLUMNS).issubset, f"the columns {', '.join(_COLUMNS)}")
     places = [sheet.column(title) or 0 for title in _COLUMNS]
-    students = Students(assignment.students)
+    assignment = store.assignment()
+    students = Students(assignment.students, assignment.absent)
+    earlier_labs = store.recorded_labs() - {lab.id for lab in assignment.labs}
     overrides: dict[tuple[str, str], Override] = {}
     lines: dict[tuple[str, str], int] = {}
     problems = []
     for row in sheet.rows:
         who, which, score, reason = (row.cells[place].strip() for place in places)
+        if folded(which).replace("_", "-") in earlier_labs:
+            continue
         try:
             student, lab = students.called(who), lab_called(which, assignment.labs)
             if (first := lines.setdefault((student.id, lab.id), row.line)) != row.line:
@@ -70,11 +75,15 @@ def lab_called(name: str, labs: list[AssignedLab]) -> AssignedLab:
 class Students:
     """Finds a student by their id or, if that is unique, their name or their number on the platform."""
 
-    def __init__(self, students: list[Identity]) -> None:
-        self._by_id = {student.id: student for student in students}
+    def __init__(self, students: Sequence[Identity], absent: Sequence[Identity] = ()) -> None:
+        self._by_id: dict[str, Identity] = {}
         self._by_alias: dict[str, set[Identity]] = defaultdict(set)
-        for student in students:
-            for alias in filter(None, (student.id, text_cell(student.id), student.name, student.platform_id)):
+        numbered = {(student.platform, student.platform_id): student for student in students if student.platform_id}
+        # One who has changed their name since an earlier download is still found by the old id.
+        renamed = [(known, numbered.get((known.platform, known.platform_id), known)) for known in absent]
+        for known, student in [*renamed, *zip(students, students, strict=True)]:
+            self._by_id[known.id] = student
+            for alias in filter(None, (known.id, text_cell(known.id), known.name, known.platform_id)):
                 self._by_alias[folded(alias)].add(student)
 
     def called(self, name: str) -> Identity:

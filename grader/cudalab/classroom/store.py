@@ -119,6 +119,10 @@ class Store:
             return status.st_ino, status.st_mtime_ns
         return None
 
+    def recorded_labs(self) -> set[str]:
+        """The ids of the labs of this run and of earlier ones."""
+        return {folder.name for folder in self.folder.glob("records/*")}
+
     def answers(self) -> Iterator[tuple[Identity, dict[str, Answer]]]:
         """Each student, with their answers by lab. Raises CudalabError if a run was cut short."""
         assignment = self.assignment()

@@ -96,6 +96,16 @@ def test_a_wrong_override_is_named_and_the_gradebook_is_kept(graded, lines, said
     assert {file: file.read_bytes() for file in store.folder.glob("*.*")} == before
 
 
+def test_overrides_outlive_a_student_a_name_and_a_lab(graded):
+    store = graded({Identity("new_1", "new", "canvas", "1"): [50, 50]}, [("vector-add", 100, 1), ("scan", 100, 1)])
+    assignment = store.assignment()
+    assignment.absent = [Identity("old_1", "old", "canvas", "1"), Identity("gone_2", "gone", "canvas", "2")]
+    assignment.labs.pop()
+    store.save_assignment(assignment)
+    (store.folder / "overrides.csv").write_text(HEADER + "old_1,vector-add,9,a\ngone_2,vector-add,8,b\n1,scan,7,c")
+    assert {student: marks.total for student, marks in load_marks(store).items()} == {"new_1": 9}
+
+
 def test_numbers():
     texts = ["7", "7,25", "0,125", "1,000.00", "1.000,50", "1\xa0000,5", "1,000", "1.000.000", "1.2.3"]
     assert list(map(parse_number, texts)) == [7, 7.25, 0.125, 1000, 1000.5, 1000.5, None, None, None]
