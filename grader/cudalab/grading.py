@@ -62,7 +62,8 @@ class Grading:
         key = source.resolve(), gpu is not None
         if key not in self._submissions:
             folder = self._folder / f"submission{len(self._submissions)}"
-            self._submissions[key] = Submission(self.lab, source, gpu, folder, None if reference else self._boundary)
+            boundary = self._boundary if source == self._source else None
+            self._submissions[key] = Submission(self.lab, source, gpu, folder, boundary)
             self._resources.callback(self._submissions[key].close)
         return self._submissions[key]
 
