@@ -1,22 +1,20 @@
 """Proves that a lab works: its skeleton fails, its solutions pass, and each known mistake is caught as stated."""
 
-import multiprocessing
-import os
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import repeat
+from functools import partial
 from pathlib import Path
 
-from cudalab import paths
 from cudalab.check import check
+from cudalab.errors import CudalabError
 from cudalab.labs import Lab
 from cudalab.record import Record
 from cudalab.regions import skeleton_of
 from cudalab.toolchain import select_gpu
-
-_GPU_BYTES_OF_A_CHECK = 6 << 30  # the largest speed step's, with the reference's arrays
+from cudalab.workers import Crash, run_all, worker_count
 
 
 @dataclass(frozen=True)
@@ -43,14 +41,16 @@ def cases_of(lab: Lab) -> list[Case]:
 
 def verify_all(cases: Sequence[Case], backend: str, seed: int | None) -> Iterator[tuple[Case, Record, list[str]]]:
     """In order, each case with its record and its problems."""
-    paths.native()
-    workers = len(os.sched_getaffinity(0))
-    if gpu := select_gpu(backend):
-        memory_bytes = min(gpu.memory_bytes, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") // 2)
-        workers = max(1, min(workers, memory_bytes // _GPU_BYTES_OF_A_CHECK))
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        for case, result in zip(cases, pool.map(verify, cases, repeat(backend), repeat(seed)), strict=True):
-            yield case, *result
+    results = {}
+    waiting = deque(cases)
+    work = partial(verify, backend=backend, seed=seed)
+    with closing(run_all(work, cases, worker_count(select_gpu(backend)))) as ended:
+        for case, result in ended:
+            if isinstance(result, Crash):
+                raise CudalabError(f"{case.name}: {result.reason}")
+            results[case.file] = result
+            while waiting and waiting[0].file in results:
+                yield waiting[0], *results.pop(waiting.popleft().file)
 
 
 def verify(case: Case, backend: str = "auto", seed: int | None = None) -> tuple[Record, list[str]]:

@@ -1,9 +1,8 @@
 """Turns one hand-in into its record."""
 
 import json
-import tempfile
-from pathlib import Path
 
+from cudalab import sandbox
 from cudalab.check import check
 from cudalab.classroom.hand_in import HandIn
 from cudalab.labs import Lab
@@ -16,12 +15,11 @@ def mark(lab: Lab, hand_in: HandIn, backend: str, seed: int) -> Record:
     if hand_in.problem:
         gpu = select_gpu(backend)
         return unchecked(lab, hand_in.problem, hand_in.note, gpu.name if gpu else "emulator", seed)
-    with tempfile.TemporaryDirectory(prefix="cudalab-") as temporary:
-        folder = Path(temporary).resolve()
+    with sandbox.scratch_folder() as folder:
         for name, content in hand_in.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-        record = check(lab, folder / next(iter(hand_in.files)), backend=backend, seed=seed)
+        record = check(lab, folder / next(iter(hand_in.files)), backend=backend, seed=seed, boundary=folder)
     prefix = json.dumps(f"{folder}/").strip('"')
     return Record.from_json(json.loads(json.dumps(record.to_json()).replace(prefix, "")))
 

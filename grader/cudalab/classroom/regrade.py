@@ -1,20 +1,18 @@
 """Checks one student's stored answers again, and says what changed."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cudalab.classroom.grade import expect_same_device, write_reports
-from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.intake import hand_in_from_file
 from cudalab.classroom.machine import survey
+from cudalab.classroom.overrides import Students, lab_called
 from cudalab.classroom.store import Assignment, Store
 from cudalab.classroom.tasks import Task, check_all
 from cudalab.course import load_course
 from cudalab.errors import CudalabError
-from cudalab.labs import MANIFEST, Lab, find_lab, folder_named, load_lab
-from cudalab.manifest import suggestion
+from cudalab.labs import MANIFEST, Lab, find_lab
 from cudalab.record import Record, StepResult
 
 
@@ -43,7 +41,7 @@ def regrade(store: Store, name: str, lab_names: Sequence[str], file: Path | None
     store.assignment()  # a wrong folder is neither made nor locked
     with store.claimed():
         assignment = store.assignment()
-        student, labs = _student(assignment, name), _labs(assignment, lab_names)
+        student, labs = Students(assignment.students).called(name), _labs(assignment, lab_names)
         if file and len(labs) > 1:
             raise CudalabError("--file needs one --lab, since this class has several")
         machine = survey(labs, assignment.backend)
@@ -82,37 +80,10 @@ def _verdict(step: StepResult | None) -> str:
     return step.status + (f" ({step.cause})" if step.cause else "") + points
 
 
-def _student(assignment: Assignment, name: str) -> Identity:
-    """By id or, if only one student has it, by name or by the platform's id."""
-
-    def plain(text: str) -> str:
-        return unicodedata.normalize("NFC", text).casefold().strip().rstrip("/")
-
-    students = assignment.students
-    found = [student for student in students if student.id == name] or [
-        student
-        for student in students
-        if plain(name) in map(plain, filter(None, (student.id, student.name, student.platform_id)))
-    ]
-    if len(found) > 1:
-        raise CudalabError(f"{name} could be any of {', '.join(student.id for student in found)}. Give the id")
-    if not found:
-        raise CudalabError(f"this class has no student {name}. The ids are in gradebook.csv")
-    return found[0]
-
-
 def _labs(assignment: Assignment, names: Sequence[str]) -> list[Lab]:
-    folders = {Path(lab.folder): lab.id for lab in assignment.labs}
-    chosen = []
-    for name in names:
-        if not (folder := folder_named(name, list(folders))):
-            raise CudalabError(f"this class has no lab {name}. {suggestion(name, list(folders.values()), 'labs')}")
-        chosen.append(folder)
+    chosen = dict.fromkeys([lab_called(name, assignment.labs) for name in names] or assignment.labs)
     if assignment.course:
         course = load_course(Path(assignment.course))
-        return [course.lab(folders[folder]) for folder in dict.fromkeys(chosen or folders)]
+        return [course.lab(lab.id) for lab in chosen]
     # A bundled lab moves when cudalab is installed elsewhere.
-    return [
-        load_lab(folder) if (folder / MANIFEST).is_file() else find_lab(folders[folder])
-        for folder in dict.fromkeys(chosen or folders)
-    ]
+    return [find_lab(lab.folder if Path(lab.folder, MANIFEST).is_file() else lab.id) for lab in chosen]

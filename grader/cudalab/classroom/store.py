@@ -95,12 +95,13 @@ class Store:
         data = _read(file)
         files = {name: base64.b64decode(content) for name, content in data["files"].items()}
         hand_in = replace(rebuild(HandIn, data["hand_in"]), files=files)
-        return Answer(hand_in, Record.from_json(data["record"]), data["grader"])
+        return Answer(hand_in, Record.from_json(data["record"]), data["grader"], data["in_place_of"])
 
     def save_answer(self, student: Identity, lab_id: str, answer: Answer) -> None:
         """One with another source or score is kept beside it, for appeals."""
         data = {
             "grader": answer.grader,
+            "in_place_of": answer.in_place_of,
             "hand_in": asdict(replace(answer.hand_in, files={})),
             "files": {name: base64.b64encode(content).decode() for name, content in answer.hand_in.files.items()},
             "record": answer.record.to_json(),
