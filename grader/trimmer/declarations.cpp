@@ -13,8 +13,8 @@ bool isOneOf(Token token, std::initializer_list<Token> choices) {
 
 // Words whose parentheses hold no parameters.
 bool isSpecifier(Token token) {
-    return isOneOf(token,
-                   {"__attribute__", "__attribute", "alignas", "decltype", "noexcept", "throw", "__asm__", "__asm"});
+    return isOneOf(
+        token, {"__attribute__", "__attribute", "alignas", "decltype", "noexcept", "throw", "__asm__", "__asm", "asm"});
 }
 
 // Reads the declaration that some tokens start with. Only its outermost level is looked at.
@@ -53,6 +53,7 @@ private:
             const char c = tokens_[at_++][0];
             depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
         } while (depth > 0 && at_ < tokens_.size());
+        mustStay_ |= depth > 0;
     }
 
     // Returns true at the declaration's end.
@@ -88,7 +89,9 @@ private:
             onWord(token);
         } else if (token == "::") {
             qualifiers_.push_back(std::exchange(word_, {}));
-        } else if (token == "=" && !isFunction_) {
+        } else if (isFunction_ && (token == "->" || token == "=")) {
+            inTail_ = true;
+        } else if (token == "=") {
             mustStay_ |= !isUsing_ && !isTemplate_;  // a variable, whose initialiser may do anything
             takeName();
             inTail_ = true;
@@ -102,6 +105,10 @@ private:
 
     void onWord(Token word) {
         if (word == "final") return;
+        if (isFunction_) {  // after `typeof(x)` or the like, this may be the real name
+            mustStay_ |= !isOneOf(word, {"const", "volatile", "noexcept"});
+            return;
+        }
         if (!word_.empty()) {  // a new name starts here
             followsClassKey_ = isOneOf(word_, {"struct", "class", "union"});
             qualifiers_.clear();
@@ -127,12 +134,13 @@ private:
     }
 
     void onParameters() {
+        mustStay_ |= isFunction_;
         takeName();
         isFunction_ = true;
         const bool holdsDeclaration = isWord(peek(1)) || isOneOf(peek(1), {")", "::", ".", "["});
         skipBrackets();
-        // Otherwise it is `T x(1)`, `T (*x)` or `T (x)(int)`.
-        mustStay_ |= !holdsDeclaration || peek() == "(" || (peek() == "[" && peek(1) != "[");
+        // Otherwise it is `T x(1)`, `T (*x)` or `T (x)[2]`.
+        mustStay_ |= !holdsDeclaration || (peek() == "[" && peek(1) != "[");
     }
 
     bool onBrace() {

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <stdexcept>
 #include <string>
 #include <unordered_map>
@@ -55,15 +56,17 @@ void markReachable(std::vector<Declaration>& declarations, std::vector<std::span
     }
 }
 
-std::string withoutTrailingSpaces(std::string_view text) {
+// Lines keep their numbers, and what stays keeps its column.
+std::string without(std::span<const std::string_view> parts, const std::string& text) {
     std::string result;
-    result.reserve(text.size());
-    while (!text.empty()) {
-        const std::string_view line = text.substr(0, text.find('\n'));
-        text.remove_prefix(std::min(line.size() + 1, text.size()));
-        result.append(line.substr(0, line.find_last_not_of(' ') + 1)).push_back('\n');
+    const char* from = text.data();
+    for (const std::string_view part : parts) {
+        result.append(from, part.data());
+        from = part.data() + part.size();
+        for (const char c : part) result.push_back(c == '\n' ? c : ' ');
+        if (*from == '\n') result.erase(result.find_last_not_of(' ') + 1);
     }
-    return result;
+    return result.append(from, text.data() + text.size());
 }
 
 void trim(const std::string& path, std::span<const std::string> libraries, std::span<const std::string> laterHeaders) {
@@ -78,29 +81,29 @@ void trim(const std::string& path, std::span<const std::string> libraries, std::
         }
         return known->second;
     };
-    std::string text = readFile(path);
+    const std::string text = readFile(path);
     const Program program = tokenize(text, isLibrary);
     const std::span<const Token> tokens = program.tokens;
 
     std::string later;
     for (const std::string& header : laterHeaders) later += readFile(header);
-    std::ranges::replace(later, '#', ' ');  // its macros' words count too
+    std::ranges::replace(later, '#', ' ');  // the words of their macros count too
     const Program laterProgram = tokenize(later, isLibrary);
 
     std::vector<Declaration> declarations = splitIntoDeclarations(tokens.first(program.openingSize));
     markReachable(declarations, {tokens.subspan(program.openingSize), laterProgram.tokens, impliedNames});
 
-    const auto blank = [&](std::string_view part) { std::fill_n(&text[part.data() - text.data()], part.size(), ' '); };
-    std::ranges::for_each(program.macroLines, blank);
+    std::vector<std::string_view> unreachable;
     for (const Declaration& declaration : declarations) {
         if (declaration.names.empty()) continue;
-        for (const Token token : declaration.tokens) {
-            if (token != literalSuffix) blank(token);
-        }
+        std::ranges::remove_copy(declaration.tokens, std::back_inserter(unreachable), literalSuffix);
     }
+    std::vector<std::string_view> blanks;
+    const auto start = [](std::string_view part) { return part.data(); };
+    std::ranges::merge(unreachable, program.macroLines, std::back_inserter(blanks), {}, start, start);
     std::ofstream file(path, std::ios::binary);
     file.exceptions(std::ios::failbit | std::ios::badbit);
-    file << withoutTrailingSpaces(text) << std::flush;
+    file << without(blanks, text) << std::flush;
 }
 
 }  // namespace

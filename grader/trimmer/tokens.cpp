@@ -1,7 +1,6 @@
 #include "tokens.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 #include <string>
 
 namespace cudalab::trimmer {
@@ -12,21 +11,26 @@ bool isWordCharacter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || isDigit(c) || (c & 0x80);
 }
 
+std::string_view firstLine(std::string_view text) { return text.substr(0, text.find('\n')); }
+
 std::size_t lengthOfQuoted(std::string_view rest) {
     std::size_t at = 1;
     while (at < rest.size() && rest[at] != rest[0]) at += rest[at] == '\\' ? 2 : 1;
     return std::min(at + 1, rest.size());
 }
 
+bool isRawPrefix(Token token) {
+    return token == "R" || token == "LR" || token == "uR" || token == "UR" || token == "u8R";
+}
+
 std::size_t lengthOfRawString(std::string_view rest) {
     const std::string closer = ")" + std::string(rest.substr(1, rest.find('(') - 1)) + '"';
     const std::size_t at = rest.find(closer);
-    if (at == std::string_view::npos) throw std::runtime_error("a raw string spans lines");
-    return at + closer.size();
+    return at == std::string_view::npos ? rest.size() : at + closer.size();
 }
 
 std::size_t lengthOfToken(std::string_view rest) {
-    if (rest[0] == '"' || rest[0] == '\'') return lengthOfQuoted(rest);
+    if (rest[0] == '"' || rest[0] == '\'') return lengthOfQuoted(firstLine(rest));
     if (isWordCharacter(rest[0])) {
         const bool isNumber = isDigit(rest[0]);
         const auto continues = [&](char c) { return isWordCharacter(c) || (isNumber && (c == '.' || c == '\'')); };
@@ -38,15 +42,17 @@ std::size_t lengthOfToken(std::string_view rest) {
     return 1;
 }
 
-void tokenizeLine(std::string_view rest, std::vector<Token>& tokens) {
+// Returns the line, which a raw string can make longer than firstLine.
+std::string_view tokenizeLine(const std::string_view text, std::vector<Token>& tokens) {
+    std::string_view rest = text;
     Token previous;  // empty after a space
-    while (!rest.empty()) {
+    while (!rest.empty() && rest[0] != '\n') {
         if (rest[0] == ' ' || rest[0] == '\t') {
             rest.remove_prefix(1);
             previous = {};
             continue;
         }
-        const bool isRaw = rest[0] == '"' && previous.ends_with('R') && previous.size() <= 3;
+        const bool isRaw = rest[0] == '"' && isRawPrefix(previous);
         const Token token = rest.substr(0, isRaw ? lengthOfRawString(rest) : lengthOfToken(rest));
         tokens.push_back(token);
         const bool endsString = isWord(token) && (previous.ends_with('"') || previous.ends_with('\''));
@@ -55,6 +61,7 @@ void tokenizeLine(std::string_view rest, std::vector<Token>& tokens) {
         rest.remove_prefix(token.size());
         previous = token;
     }
+    return text.substr(0, text.size() - rest.size());
 }
 
 // Other pragmas may belong to the statement or the declaration that follows them.
@@ -70,26 +77,23 @@ bool isWord(Token token) { return !token.empty() && isWordCharacter(token[0]) &&
 Program tokenize(std::string_view text, const std::function<bool(std::string_view)>& isLibrary) {
     Program program;
     program.tokens.reserve(text.size() / 4);
-    std::vector<Token> ignored;
     bool inOpening = true;
     bool inLibrary = false;
     while (!text.empty()) {
-        const std::string_view line = text.substr(0, text.find('\n'));
-        text.remove_prefix(std::min(line.size() + 1, text.size()));
-        if (line.find_first_not_of(' ') == std::string_view::npos) continue;
+        std::string_view line = firstLine(text);
         if (line.starts_with("# ")) {
             const std::size_t start = line.find('"') + 1;
             inLibrary = inOpening && isLibrary(line.substr(start, line.rfind('"') - start));
-            continue;
+        } else if (line.find_first_not_of(' ') != std::string_view::npos) {
+            if (line.starts_with("#define ") || line.starts_with("#undef ")) {
+                program.macroLines.push_back(line);
+            } else if (!standsAlone(line)) {
+                line = tokenizeLine(text, program.tokens);
+            }
+            inOpening = inOpening && inLibrary;
+            if (inOpening) program.openingSize = program.tokens.size();
         }
-        inOpening = inOpening && inLibrary;
-        if (line.starts_with("#define ") || line.starts_with("#undef ")) {
-            program.macroLines.push_back(line);
-            if (!inOpening) tokenizeLine(line, ignored);  // only to refuse a long raw string
-        } else if (!standsAlone(line)) {
-            tokenizeLine(line, program.tokens);
-        }
-        if (inOpening) program.openingSize = program.tokens.size();
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
     }
     return program;
 }

@@ -22,7 +22,6 @@ struct Program {
 
 bool isWord(Token token);
 
-// Throws std::runtime_error at a raw string of several lines, in which a directive could not be told from text.
 Program tokenize(std::string_view text, const std::function<bool(std::string_view file)>& isLibrary);
 
 }  // namespace cudalab::trimmer

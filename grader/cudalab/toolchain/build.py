@@ -2,23 +2,20 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache, partial
 from pathlib import Path
 
 from cudalab import paths
 from cudalab.sandbox.policy import Policy
 from cudalab.toolchain.diagnostics import CompileError
 from cudalab.toolchain.gpu import Gpu
-from cudalab.toolchain.libraries import library_callers
 from cudalab.toolchain.nvcc import CUDA_MAJOR, find_nvcc
-from cudalab.toolchain.precompiled import PrecompiledHeaders
-from cudalab.toolchain.stages import Command, Stages, Tools, value_of
-from cudalab.toolchain.trimming import trim
+from cudalab.toolchain.stages import TOO_COSTLY, Command, Stages, Tools
+from cudalab.toolchain.trimming import add_trimming, may_trim
+from cudalab.toolchain.unit import EMULATED_ARCHITECTURE, Unit
 
-_EMULATED_ARCHITECTURE = "80"
 _SYSTEM_FOLDERS = [Path("/usr/include"), Path("/usr/lib"), Path("/usr/local/include")]
 # Findings in host code need line tables, and a frame for each call. With DWARF 5, addr2line 2.40 names the wrong
 # file for inline functions and templates.
@@ -69,15 +66,15 @@ class Builder:
         request.folder.mkdir(parents=True, exist_ok=True)
         self.tools = Tools(request.folder, request.policy)
         self._units = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
-        self._side_jobs = ThreadPoolExecutor(3 * len(request.sources))
-        self._pending: list[Future[None]] = []
+        self._side_jobs = ThreadPoolExecutor(4 * len(request.sources))
+        self._compiled: dict[int, Unit] = {}
         self._flags = _without_targets(request.flags)
         # Several .cu files may call each other's device code.
         several = sum(source.suffix == ".cu" for source in request.sources) > 1
         self._relocatable = several or any(map(_RDC_FLAG.fullmatch, self._flags))
         libraries = [Path(self._nvcc.root), *_SYSTEM_FOLDERS, paths.COMMON_INCLUDE, *request.library_folders]
         self.build = Build(request.folder / "program", libraries)
-        self._is_library = _test_for_libraries(libraries)
+        self._trims = may_trim(self._flags) and not self._relocatable
 
     def __enter__(self) -> "Builder":
         return self
@@ -89,7 +86,7 @@ class Builder:
 
     def compile(self) -> None:
         sources = self._request.sources
-        self.build.objects = list(self._units.map(self._compile_unit, range(len(sources)), sources))
+        self.build.objects = list(self._units.map(self._compile_source, range(len(sources)), sources))
 
     def link(self, *flags: str, executable: Path | None = None) -> None:
         executable = executable or self.build.executable
@@ -120,8 +117,11 @@ class Builder:
         executable.chmod(0o755)  # a confined linker cannot
 
     def finish(self) -> Build:
-        for job in self._pending:
-            job.result()
+        for _, unit in sorted(self._compiled.items()):
+            unit.finish()
+            self.build.debug_twins += unit.debug_twins
+            self.build.registers |= unit.registers
+            self.build.library_callers |= unit.library_callers
         return self.build
 
     def _nvcc_command(self) -> list[str]:
@@ -129,95 +129,41 @@ class Builder:
             # Machine code alone: a driver cannot load PTX that is newer than itself.
             target = [f"-gencode=arch=compute_{gpu.architecture},code=sm_{gpu.architecture}"]
         else:
-            virtual = f"compute_{_EMULATED_ARCHITECTURE}"
+            virtual = f"compute_{EMULATED_ARCHITECTURE}"
             target = [f"-gencode=arch={virtual},code={virtual}", "--no-compress"]
         relocatable = ["-rdc=true"] if self._relocatable and not any(map(_RDC_FLAG.fullmatch, self._flags)) else []
         return [self._nvcc.path, *target, *relocatable, "-lineinfo", _HOST_FLAGS, *self._flags]
 
-    def _compile_unit(self, index: int, source: Path) -> Path:
-        folder = self._request.folder / f"unit{index}"
-        folder.mkdir(exist_ok=True)
+    def _compile_source(self, index: int, source: Path) -> Path:
         if source.suffix in (".o", ".a", ".so"):
             return source
-        result = folder / "unit.o"
+        result = self._request.folder / f"unit{index}.o"
         command = [*self._nvcc_command(), f"-I{paths.COMMON_INCLUDE}", "-c", str(source), "-o", str(result)]
         if source.suffix != ".cu":
             self.build.warnings += self.tools.run(command)
             self.build.sources.append(source.absolute())
             return result
-
-        stages = Stages.parse(self.tools.run([*command, "--dryrun", "--keep", "--keep-dir", str(folder)]))
-        stages.share_module_id(f"unit{index}_cu")
-        device_side = self._side_jobs.submit(self._compile_device_side, stages, folder)
-        host_warnings = self._run_side(stages.host, stages)
-        self.build.sources += self._own_includes(Path(value_of("-o", stages.host[0])))
-        device_warnings = device_side.result()  # both sides parse all of the file, and mostly say the same
-        self.build.warnings += (device_warnings or host_warnings) + self._join(stages)
+        try:
+            unit = self._compile_unit(command, index, trimmed=self._trims)
+        except CompileError as error:
+            if not self._trims or TOO_COSTLY in error.output:
+                raise
+            unit = self._compile_unit(command, index, trimmed=False)  # so that every error is nvcc's own
+        self._compiled[index] = unit
+        self.build.sources += unit.files_outside(self.build.library_folders)
+        self.build.warnings += unit.warnings
         return result
 
-    def _join(self, stages: Stages) -> str:
-        run = partial(self.tools.run, environment=stages.environment)
-        return "" if PrecompiledHeaders(stages.join, run, self._is_library).compile() else run(stages.join)
-
-    def _compile_device_side(self, stages: Stages, folder: Path) -> str:
-        warnings = self._run_side(stages.device, stages)
-        if not self._request.gpu:
-            self._pending += [self._side_jobs.submit(job, stages, folder) for job in (self._assemble, self._make_twin)]
-        return warnings
-
-    def _assemble(self, stages: Stages, folder: Path) -> None:
-        """Only ptxas knows a kernel's registers, and rejects one with too much shared memory."""
-        command = ["ptxas", f"-arch=sm_{_EMULATED_ARCHITECTURE}", "--verbose", value_of("-o", stages.cicc)]
-        command += ["--compile-only"] * self._relocatable + ["-o", str(folder / "unit.cubin")]
-        try:
-            listing = self._run_all([command], stages)
-        except CompileError as error:
-            raise CompileError(re.sub(r"(?m)^(ptxas info|    \d+ bytes).*\n", "", error.output)) from None
-        for kernel, count in re.findall(r"Compiling entry function '([^']+)'.*?Used (\d+) registers", listing, re.S):
-            self.build.registers[kernel] = int(count)
-        self.build.library_callers.update(
-            library_callers(Path(value_of("-o", stages.cicc)).read_text(errors="replace"))
-        )
-
-    def _make_twin(self, stages: Stages, folder: Path) -> None:
-        ptx = folder / "twin.ptx"
-        try:
-            self._run_all([stages.debug_cicc(ptx)], stages)
-        except CompileError:
-            return  # some right programs build only when optimised, and the twin merely adds findings
-        self.build.debug_twins.append(ptx.read_text(errors="replace"))
-
-    def _run_side(self, commands: Sequence[Command], stages: Stages) -> str:
-        preprocessor, *others = commands
-        warnings = self._run_all([preprocessor], stages)
-        trim(Path(value_of("-o", preprocessor)))
-        return warnings + self._run_all(others, stages)
-
-    def _run_all(self, commands: Sequence[Command], stages: Stages) -> str:
-        return "".join(self.tools.run(command, stages.environment) for command in commands)
-
-    def _own_includes(self, preprocessed: Path) -> list[Path]:
-        names = dict.fromkeys(re.findall(rb'\n# 1 "([^<\n][^\n]*)"(?: 1)?(?=\n)', preprocessed.read_bytes()))
-        files = (_file_of(name) for name in names if not self._is_library(name))
-        return [Path(file) for file in files if os.path.isfile(file)]
-
-
-def _file_of(marker: bytes) -> str:
-    """The file that a line marker names."""
-    return os.path.abspath(os.fsdecode(re.sub(rb"\\(.)", rb"\1", marker)))
-
-
-def _test_for_libraries(folders: Sequence[Path]) -> Callable[[bytes], bool]:
-    prefixes = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
-    real_folder = cache(os.path.realpath)  # hundreds of headers share a few folders
-
-    @cache
-    def is_library(marker: bytes) -> bool:
-        folder, name = os.path.split(file := _file_of(marker))
-        real = os.path.realpath(file) if os.path.islink(file) else os.path.join(real_folder(folder), name)
-        return real.startswith(prefixes)
-
-    return is_library
+    def _compile_unit(self, command: Command, index: int, *, trimmed: bool) -> Unit:
+        folder = self._request.folder / f"{'trimmed' if trimmed else 'whole'}{index}"
+        folder.mkdir(exist_ok=True)
+        stages = Stages.parse(self.tools.run([*command, "--dryrun", "--keep", "--keep-dir", str(folder)]))
+        stages.share_module_id(f"unit{index}_cu")
+        if trimmed:
+            add_trimming(stages, self.build.library_folders)
+        unit = Unit(stages, self.tools, self._side_jobs, not self._request.gpu, self._relocatable)
+        unit.compile()
+        return unit
 
 
 def _without_targets(flags: Sequence[str]) -> list[str]:

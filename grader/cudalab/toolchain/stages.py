@@ -14,6 +14,7 @@ from cudalab.sandbox.policy import Policy
 from cudalab.toolchain.diagnostics import CompileError
 
 Command = list[str]
+TOO_COSTLY = "the file takes too much time or memory to compile"
 _MOST_OUTPUT_BYTES = 1 << 20
 # cudafe++ touches 200 MB once, and in small pages spends a quarter of its time on faults.
 _HUGE_PAGES = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"
@@ -50,7 +51,7 @@ class Tools:
         with self._lock:
             self._running.remove(process)
         if status < 0:
-            output += f"\nerror: {Path(command[0]).name} was stopped: the file takes too much time or memory to compile"
+            output += f"\nerror: {Path(command[0]).name} was stopped: {TOO_COSTLY}"
         if status:
             raise CompileError(output)
         return output

@@ -1,31 +1,28 @@
-"""Takes C++17's special mathematical functions out of a preprocessed program that does not name them.
+"""Makes nvcc's stages skip the library declarations that a program cannot reach. grader/trimmer finds them."""
 
-nvcc includes <cmath> in every file, and with it these templates, each instantiated twice. They take a quarter of the
-time of a small build. Once macros are expanded, a name that is not in the text cannot matter to the program.
-"""
-
+import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-_MARKER = re.compile(rb'\n# \d+ "([^\n]*)"[ \d]*(?=\n)')
-_OPENS, _HEADER = b'/bits/specfun.h" 1 3', b'/bits/specfun.h" '
-_THEIR_FILES = re.compile(rb"/(bits/specfun\.h|tr1/\w+\.tcc|tr1/special_function_util\.h)$")
-# Every name that they declare outside std::__detail has one of these in it. cyl_bessel_i0 and _i1 are CUDA's own.
-_STEMS = b"airy_ bessel(?!_i[01]) beta ellint_ expint hermite hyperg laguerre legendre _neumann riemann_zeta".split()
+from cudalab import paths
+from cudalab.toolchain.stages import Stages, value_of
+
+# These leave the libraries' text and the language as they are. Any other flag gets the untrimmed build.
+_HARMLESS_FLAG = re.compile(r"-[IOlL].+|-std=c\+\+17|-g|-lineinfo|-DCUDALAB_.*|-Xcompiler=-fvisibility=hidden")
+# What g++ includes after cudafe++'s output, and that names anything of the libraries.
+_HOST_STUBS_HEADERS = "crt/host_runtime.h", "crt/math_functions.hpp"
 
 
-def trim(preprocessed: Path) -> None:
-    text = preprocessed.read_bytes()
-    if (start := text.find(_OPENS)) < 0:
-        return
-    start = text.rfind(b"\n", 0, start)
-    last = text.rfind(_HEADER)
-    pieces, position, is_theirs = [text[:start]], start, False
-    for marker in _MARKER.finditer(text, start):
-        pieces.append(marker[0] if is_theirs else text[position : marker.end()])
-        position, is_theirs = marker.end(), bool(_THEIR_FILES.search(marker[1]))
-        if marker.start() > last:
-            break
-    rest = text[position:]
-    if not any(re.search(stem, rest) for stem in _STEMS):
-        preprocessed.write_bytes(b"".join([*pieces, rest]))
+def may_trim(flags: Sequence[str]) -> bool:
+    return all(map(_HARMLESS_FLAG.fullmatch, flags))
+
+
+def add_trimming(stages: Stages, library_folders: Sequence[Path]) -> None:
+    """Puts the trimmer after each side's preprocessor."""
+    libraries = [os.path.join(os.path.realpath(folder), "") for folder in library_folders]
+    searched = [Path(word[2:]) for word in stages.join if word.startswith("-I")]
+    later = [str(file) for folder in searched for name in _HOST_STUBS_HEADERS if (file := folder / name).is_file()]
+    for side, headers in (stages.host, later), (stages.device, []):
+        side[0].append("-dD")  # shows where the user first defines a macro
+        side.insert(1, [str(paths.native() / "cudalab-trim"), value_of("-o", side[0]), *libraries, "--later", *headers])
