@@ -110,8 +110,13 @@ def test_exiting_before_main_scores_nothing(check, reference):
 
 def test_a_forged_reply_does_not_pass_for_work(check, reference):
     forgery = r'dprintf(atoi(getenv("CUDALAB_HARNESS_FD")), "junk\n[1]\n{\"value\": {}, \"stack\": 3}\n{}\n");'
-    result = check(with_region(reference, "launch", forgery))
-    assert (result.status, result["launch"]["status"], result["kernel"]["status"]) == (1, "fail", "pass")
+    source = with_region(reference, "launch", forgery)
+    for step, excuse in ("validation", "exports.cu has no validate"), ("report", "cudaErrorNoDevice"):
+        refusal = rf'dprintf(atoi(getenv("CUDALAB_HARNESS_FD")), "{{\"error\": \"{excuse}\"}}\n"); return 0;'
+        source = with_region(source, step, refusal)
+    result = check(source)
+    assert (result.status, result["kernel"]["status"]) == (1, "pass")
+    assert result.having("fail") == ["launch", "validation", "report"]
 
 
 def test_sleeping_forever_and_terminal_escapes_are_contained(check, reference):

@@ -8,7 +8,8 @@ import pytest
 from cudalab.execution.submission import Submission
 from cudalab.labs import find_lab
 from cudalab.paths import ROOT
-from cudalab.sandbox import machine_mode, scratch_folder, submissions
+from cudalab.sandbox import scratch_folder, submissions
+from cudalab.sandbox.modes import machine_mode
 from cudalab.toolchain import BuildRequest, Diagnostic, Gpu, build_program, find_nvcc
 from cudalab.toolchain.diagnostics import parse_errors
 

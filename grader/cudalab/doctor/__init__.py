@@ -13,6 +13,7 @@ from cudalab import paths
 from cudalab.doctor.graphics import examine_gpu
 from cudalab.doctor.result import Result
 from cudalab.errors import CudalabError
+from cudalab.sandbox.submissions import tried_mode
 from cudalab.toolchain import find_nvcc
 from cudalab.toolchain.nvcc import CUDA_MAJOR
 from cudalab.workspace.editor import FLAGS_FILE
@@ -32,7 +33,9 @@ def examine() -> Iterator[Result]:
         yield (result := examination())
         if result.verdict == "bad":
             return
-    yield _trial("emulator")
+    yield (result := _trial("emulator"))
+    if result.verdict == "good":
+        yield _sandbox()
     results = list(examine_gpu())
     yield from results
     if all(result.verdict == "good" for result in results):
@@ -93,6 +96,14 @@ def _trial(backend: str) -> Result:
     else:
         remedy = "nvidia-smi shows whether another job holds the card. Until then, set CUDALAB_BACKEND=emulator."
     return Result(subject, "bad", f"a small kernel did not run: {said.strip()[-600:]}", remedy)
+
+
+def _sandbox() -> Result:
+    if (mode := tried_mode(None)).files != "none":
+        return Result("sandbox", "good", mode.name)
+    return Result(
+        "sandbox", "note", mode.why_not, "`check` runs code with your own rights, and `grade` will not start."
+    )
 
 
 def _editor(workspace: Path) -> Result:

@@ -7,7 +7,7 @@ from pathlib import Path
 from cudalab.errors import OutOfDeviceMemory
 from cudalab.failure import Failure
 
-_FROM_TAMPERING = (errno.EISDIR, errno.ENOTDIR, errno.EACCES, errno.ENOENT, errno.EEXIST)
+_FROM_TAMPERING = (errno.EISDIR, errno.ENOTDIR, errno.EACCES, errno.ENOENT, errno.EEXIST, errno.ENXIO)
 
 
 def failure_behind(error: BaseException, scratch: Path) -> Failure | None:

@@ -58,6 +58,15 @@ class Submission:
             self._link(stand_ins, executable)
         return replace(build, executable=executable)
 
+    def exported(self) -> list[tuple[str, int]]:
+        """The functions that exports.cu names, each with its number of parameters."""
+        rows = re.findall(r"^CUDALAB_(FUNCTION|KERNEL|ADAPTED)\((\w+)([^)]*)", self.lab.exports.read_text(), re.M)
+        return [(name, rest.count(",") - (kind == "ADAPTED")) for kind, name, rest in rows]
+
+    def starts_programs(self) -> bool:
+        """Whether the built program has a call that the sandbox would refuse for that."""
+        return any(self._symbols.get(name) is False for name in ("system", "popen", "fork", "posix_spawn"))
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -68,7 +77,7 @@ class Submission:
         self.files.gather()
         shim = OwnFiles(self.lab, self.lab.exports, self.lab.folder)
         shim.gather()
-        self.sandbox = Sandbox(self._home, self.gpu)
+        self.sandbox = Sandbox(self._home, self.gpu, flags=self.lab.flags)
         folder = self.sandbox.build_folder
         # The path travels in a header, since nvcc's command line would split it at a comma.
         (folder / "submission.h").write_bytes(b'#include "%b"\n' % bytes(self.files.copy_to(folder / "own")))
@@ -119,7 +128,7 @@ class Submission:
     def _link(self, stand_ins: Mapping[str, str], executable: Path) -> None:
         """An exported function that is only declared gets a body that says so, and costs only its own steps."""
         flags = []
-        for name in re.findall(r"^CUDALAB_(?:FUNCTION|KERNEL|ADAPTED)\((\w+)", self.lab.exports.read_text(), re.M):
+        for name in dict(self.exported()):
             for symbol, defined in self._symbols.items():
                 if (symbol == name or symbol.startswith(f"_Z{len(name)}{name}")) and (name in stand_ins or not defined):
                     flags.append(f"-Xlinker=--defsym={symbol}={stand_ins.get(name, 'cudalabMissingFunction')}")

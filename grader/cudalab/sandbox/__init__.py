@@ -1,6 +1,6 @@
 """Confines the processes that work on a student's code. docs/security.md has the design."""
 
-from cudalab.sandbox.modes import insist, machine_mode
+from cudalab.sandbox.modes import insist
 from cudalab.sandbox.scratch import scratch_folder
 
 __all__ = ["describe", "require", "scratch_folder"]
@@ -18,4 +18,4 @@ def describe() -> str:
     """A short name of the isolation that processes get: landlock+user, landlock, chroot+user or none."""
     from cudalab.sandbox.submissions import tried_mode
 
-    return (machine_mode() if machine_mode().files == "none" else tried_mode(None)).name
+    return tried_mode(None).name

@@ -13,9 +13,9 @@ from functools import cache
 from pathlib import Path
 
 from cudalab import paths
-from cudalab.sandbox.policy import Policy, System
+from cudalab.sandbox.policy import Policy
+from cudalab.sandbox.system import System
 
-_LARGEST_ARCHIVE_BYTES = 8 << 20  # a toolkit has gigabytes of static libraries
 _MOST_LINKS = 40
 
 
@@ -38,7 +38,7 @@ def scratch_area() -> Path:
 def admit(policy: Policy, devices: list[str]) -> None:
     """Puts in the jail what the policy lets a process read, and gives the process its folders."""
     _furnish(policy.system)
-    _add_public(*map(str, policy.public), *devices)
+    _add_all(*map(str, policy.public), *devices)
     group = policy.mode.user_of(policy.home)
     for folder in policy.home.relative_to(scratch_area()).parents[:-1]:
         (scratch_area() / folder).chmod(0o711)
@@ -62,24 +62,15 @@ def _give(folder: Path, user: int, group: int) -> None:
 
 @cache
 def _furnish(system: System) -> None:
-    # Installing or upgrading a package changes the loader's cache, or the folder that it goes to.
-    key = paths.fingerprint(*(Path(name) for name in (*system.trees, *system.shelves) if os.path.exists(name)))
-    done = scratch_area() / f"furnished-{key}"
-    with paths.locked(root().with_suffix(".lock")):
-        if not done.exists():
-            for tree in system.trees:
-                _add(tree)
-            for shelf in system.shelves:
-                for entry in os.scandir(_add_way_to(shelf)):
-                    if entry.is_file() and not (
-                        entry.name.endswith(".a") and entry.stat().st_size > _LARGEST_ARCHIVE_BYTES
-                    ):
-                        _add(entry.path)
-            done.touch()
+    # Installing a package changes the loader's cache, or the folder that it goes to.
+    key = paths.fingerprint(*(Path(name) for name in system.needed if os.path.exists(name)))
+    if not (done := scratch_area() / f"furnished-{key}").exists():
+        _add_all(*system.needed)
+        done.touch()
 
 
 @cache
-def _add_public(*names: str) -> None:
+def _add_all(*names: str) -> None:
     with paths.locked(root().with_suffix(".lock")):
         for name in names:
             _add(name)

@@ -4,11 +4,10 @@ import glob
 import os
 from collections.abc import Mapping
 from dataclasses import asdict
-from functools import cache
 
 from cudalab.sandbox import jail
 from cudalab.sandbox.calls import OWN_PID, Role, filter_file
-from cudalab.sandbox.policy import Policy, System
+from cudalab.sandbox.policy import Policy
 from cudalab.sandbox.system import NVCC_VARIABLES
 
 Orders = list[tuple[str, object]]
@@ -27,11 +26,15 @@ _DRIVER_FACTS = [
 
 def environment_for(policy: Policy, given: Mapping[str, str]) -> dict[str, str]:
     variables = {name: os.environ[name] for name in _INHERITED.get(policy.role, ()) if name in os.environ}
-    variables |= {"PATH": policy.system.path, "LC_ALL": "C", "CCACHE_DISABLE": "1", "CUDA_CACHE_DISABLE": "1"}
+    variables |= {"PATH": os.pathsep.join(policy.system.path), "CCACHE_DISABLE": "1", "CUDA_CACHE_DISABLE": "1"}
+    libraries = list(policy.system.library_path)
+    if policy.mode.files == "none":  # there is nothing to keep, and the toolchain may need what we left out
+        variables |= os.environ if policy.role == "tool" else {}
+        libraries = [os.environ.get("LD_LIBRARY_PATH", "")]
     if policy.scratch:
         variables["TMPDIR"] = str(policy.scratch)
-    libraries = os.pathsep.join(filter(None, [given.get("LD_LIBRARY_PATH"), policy.system.library_path]))
-    return {**variables, **given, "LD_LIBRARY_PATH": libraries}
+    library_path = os.pathsep.join(filter(None, [given.get("LD_LIBRARY_PATH"), *libraries]))
+    return {**variables, **given, "LD_LIBRARY_PATH": library_path}
 
 
 def orders_for(policy: Policy) -> Orders:
@@ -51,7 +54,7 @@ def orders_for(policy: Policy) -> Orders:
         jail.admit(policy, [*devices, *_READ_DEVICES])
         return [*orders, ("root", jail.root())]
 
-    readable = [*_outermost(policy.system), *policy.readable, *policy.public]
+    readable = [*policy.system.granted, *policy.readable, *policy.public]
     writable = devices
     if policy.role != "tool":
         readable += [*_READ_DEVICES, *_MACHINE_FACTS]
@@ -60,13 +63,3 @@ def orders_for(policy: Policy) -> Orders:
         writable += ["/proc/self/task"]  # the driver does not start unless it can name its threads
     orders.append(("landlock", mode.landlock_version))
     return orders + [("read", path) for path in readable] + [("write", path) for path in writable]
-
-
-@cache
-def _outermost(system: System) -> list[str]:
-    """Each rule costs time at each start, so those that another covers are left out."""
-    kept: list[str] = []
-    for path in sorted({os.path.realpath(name) + "/" for name in (*system.trees, *system.shelves)}):
-        if not kept or not path.startswith(kept[-1]):
-            kept.append(path)
-    return [path[:-1] for path in kept]

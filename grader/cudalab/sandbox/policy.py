@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cudalab.sandbox.calls import Role
 from cudalab.sandbox.modes import Mode
+from cudalab.sandbox.system import System
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,6 @@ LIMITS: dict[Role, Limits] = {
     "program": Limits(file_bytes=256 << 20, open_files=1024, memory_bytes=2 << 30, threads=512, disk_bytes=512 << 20),
 }
 LIMITS["gpu-program"] = LIMITS["program"]
-
-
-@dataclass(frozen=True)
-class System:
-    """The part of the machine that compiling and running need. It holds no secret."""
-
-    trees: Sequence[str] = ()  # files, and folders with all that is beneath them
-    shelves: Sequence[str] = ()  # folders of programs or libraries, of which only the top level is needed
-    path: str = ""
-    library_path: str = ""
 
 
 @dataclass(frozen=True)

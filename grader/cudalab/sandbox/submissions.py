@@ -14,7 +14,7 @@ from cudalab.process import spawn
 from cudalab.sandbox.modes import Mode, go_without, machine_mode
 from cudalab.sandbox.policy import Policy
 from cudalab.sandbox.scratch import scratch_folder
-from cudalab.sandbox.system import system_for, with_driver
+from cudalab.sandbox.system import system_for, with_driver, with_libraries
 from cudalab.toolchain import Gpu, find_nvcc
 
 _TRIAL = Path(__file__).with_name("trial.cu")
@@ -22,14 +22,16 @@ _one_trial = threading.Lock()
 
 
 class Sandbox:
-    """`home` is a new folder inside a scratch_folder()."""
+    """`home` is a new folder inside a scratch_folder(). `flags` are nvcc's, and may name libraries."""
 
-    def __init__(self, home: Path, gpu: Gpu | None, mode: Mode | None = None) -> None:
+    def __init__(self, home: Path, gpu: Gpu | None, mode: Mode | None = None, flags: Sequence[str] = ()) -> None:
         nvcc = gpu.nvcc if gpu else find_nvcc()
         self.build_folder = home / "build"
         self.build_folder.mkdir(parents=True)
         self._gpu = gpu
-        self._base = Policy("tool", mode or working_mode(gpu), system_for(nvcc.path, nvcc.root), home)
+        libraries = [flag[2:] for flag in flags if flag.startswith("-l") and flag != "-lineinfo"]
+        system = with_libraries(system_for(nvcc.path, nvcc.root), *libraries)
+        self._base = Policy("tool", mode or working_mode(gpu), system, home)
 
     def compiler(self) -> Policy:
         public = [paths.COMMON_INCLUDE, paths.HARNESS_INCLUDE, paths.native()]
@@ -58,7 +60,7 @@ class Sandbox:
 def working_mode(gpu: Gpu | None) -> Mode:
     """Without isolation it raises CudalabError if that is required, and otherwise says so."""
     with _one_trial:
-        mode = machine_mode() if machine_mode().files == "none" else tried_mode(gpu)
+        mode = tried_mode(gpu)
         if mode.files == "none":
             go_without(mode.why_not)
     return mode
@@ -67,7 +69,9 @@ def working_mode(gpu: Gpu | None) -> Mode:
 @cache
 def tried_mode(gpu: Gpu | None) -> Mode:
     """A toolchain or driver that the sandbox breaks must not pass for a fault in everybody's code."""
-    mode, nvcc = machine_mode(), gpu.nvcc if gpu else find_nvcc()
+    if (mode := machine_mode()).files == "none":
+        return mode
+    nvcc = gpu.nvcc if gpu else find_nvcc()
     system = system_for(nvcc.path, nvcc.root)
     rules = sorted(Path(__file__).parent.glob("*.py"))
     key = paths.fingerprint(mode, gpu, with_driver(system) if gpu else system, os.uname().release, *rules)

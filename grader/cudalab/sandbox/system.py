@@ -10,29 +10,57 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from cudalab import paths
-from cudalab.sandbox.policy import System
 
-# They choose nvcc's host compiler.
-NVCC_VARIABLES = ("NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
-_TOOLS = ("gcc", "g++", "as", "ld", "nm", "addr2line", "sh")
-_LOADER_FILES = ("/etc/ld.so.cache", "/etc/ld.so.conf", "/etc/ld.so.conf.d")
-_DRIVER_TREES = ("/usr/lib/wsl",)
+NVCC_VARIABLES = ("NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")  # they choose its host compiler
+_HOST_TOOLS = ("gcc", "g++", "as", "ld", "nm", "addr2line", "bash")
+_CUDA_TOOLS = ("nvcc", "nvcc.profile", "cicc", "cudafe++", "ptxas", "fatbinary", "nvlink", "crt")
+_LINKED = ("c", "c_nonshared", "m", "mvec", "dl", "rt", "pthread", "gcc_s", "stdc++", "gomp", "cudart", "cudadevrt")
+_LOADER_CACHE = "/etc/ld.so.cache"
+
+
+@dataclass(frozen=True)
+class System:
+    """The part of the machine that compiling and running need. It holds no secret."""
+
+    needed: tuple[str, ...] = ()  # files and whole folders, by the names that they are asked for
+    granted: tuple[str, ...] = ()  # few real paths that cover those, since each rule costs time at each start
+    library_folders: tuple[str, ...] = ()
+    path: tuple[str, ...] = ()
+    library_path: tuple[str, ...] = ()
+
+    def including(self, names: Iterable[str], *, generously: Iterable[str] = ()) -> "System":
+        pieces = [piece for name in _existing(names) for piece in _without_secrets(name)]
+        roomy = [folder for folder in _existing(generously) if not _holds_secrets(folder)]
+        granted: list[str] = []
+        for real in sorted({f"{os.path.realpath(name)}/" for name in (*self.granted, *pieces, *roomy)}):
+            if not granted or not real.startswith(f"{granted[-1]}/"):
+                granted.append(real[:-1])
+        return replace(self, needed=tuple(dict.fromkeys([*self.needed, *pieces])), granted=tuple(granted))
 
 
 @cache
 def system_for(nvcc: str, toolkit: str) -> System:
-    tools = [Path(file) for file in (nvcc, shutil.which("g++"), _LOADER_FILES[0]) if file and os.path.exists(file)]
+    tools = map(Path, _existing([nvcc, shutil.which("g++") or "", _LOADER_CACHE]))
     settings = [os.environ.get(name) for name in (*NVCC_VARIABLES, "LD_LIBRARY_PATH")]
-    key = paths.fingerprint(Path(__file__), *tools, *settings, str(paths.ROOT), str(paths.cache_folder()))
+    key = paths.fingerprint(Path(__file__), *tools, *settings, str(paths.ROOT))
     memo = paths.cache_folder() / f"system-{key}.json"
     if not memo.exists():
         paths.write_whole(memo, json.dumps(asdict(_discover(nvcc, toolkit))))
-    return System(**{name: tuple(v) if isinstance(v, list) else v for name, v in json.loads(memo.read_text()).items()})
+    return System(**{name: tuple(names) for name, names in json.loads(memo.read_text()).items()})
+
+
+@cache
+def with_libraries(system: System, *names: str) -> System:
+    """Adds what -lNAME links, and what that loads."""
+    if not names:
+        return system
+    files = _matching(system.library_folders, *(f"lib{name}.*" for name in names))
+    return system.including([*files, *_loaded_by(files)])
 
 
 @cache
@@ -44,51 +72,38 @@ def with_driver(system: System) -> System:
         return system
     loaded = re.findall(r"(/.*)/libcuda\.so[.\d]*$", Path("/proc/self/maps").read_text(), re.M)
     named = [folder for folder in _library_path() if os.path.exists(f"{folder}/libcuda.so.1")]
-    folders = list(dict.fromkeys([*named, *loaded]))
-    files = [
-        file for folder in folders for name in ("libcuda*", "libnvidia-*") for file in glob.glob(f"{folder}/{name}")
-    ]
-    return replace(
-        system,
-        trees=(*system.trees, *_DRIVER_TREES, *(file for file in files if not _is_within(file, system.shelves))),
-        library_path=os.pathsep.join(filter(None, [*named, system.library_path])),
-    )
+    files = _matching({*named, *loaded}, "libcuda.so*", "libnvidia-ptxjitcompiler.*", "libnvidia-gpucomp.*")
+    return replace(system.including([*sorted(files), "/usr/lib/wsl"]), library_path=(*named, *system.library_path))
 
 
 def _discover(nvcc: str, toolkit: str) -> System:
     plan = _output(nvcc, "--dryrun", "--cuda", "empty.cu")
     host = next((shlex.split(row)[0] for row in re.findall(r"^#\$ (.* -E .*)", plan, re.M)), "g++")
-    found = [shutil.which(name) for name in (host, *_TOOLS)]
-    path = [
-        folder for folder in os.get_exec_path() if any(file and Path(file).parent == Path(folder) for file in found)
-    ]
-    helpers = [_output(host, f"-print-prog-name={name}").strip() for name in ("cc1plus", "as", "ld")]
-    programs = [nvcc, "/bin/sh", *filter(None, found), *filter(os.path.isabs, helpers)]
-    programs += glob.glob(f"{glob.escape(toolkit)}/nvvm/bin/*")
 
-    libraries = re.findall(r"(/\S+) \(0x", _output("ldd", *programs, *map(str, paths.native().iterdir())))
-    linked = [
-        _output(host, f"-print-file-name={name}").strip() for name in ("libc.so", "libstdc++.so", "libgcc_s.so.1")
-    ]
-    libraries += [file for file in linked if os.path.isabs(file)]
-    shelves = ["/usr/bin", "/bin", *(os.path.dirname(os.path.realpath(file)) for file in libraries)]
-    shelves += [*map(os.path.dirname, libraries), *glob.glob(f"{glob.escape(toolkit)}/lib*/"), f"{toolkit}/bin"]
-    shelves += re.findall(r'"-L([^"]+)"', plan)
+    def ask_host(option: str, *names: str) -> list[str]:
+        return _existing(_output(host, f"-print-{option}-name={name}").strip() for name in names)
 
-    headers = _output(host, "-E", "-v", "-xc++", os.devnull).partition("<...> search starts here:")[2]
-    trees = [*programs, *_LOADER_FILES, *re.findall(r"^ (/.*)", headers.partition("End of search")[0], re.M)]
-    trees += [os.path.dirname(helpers[0]), os.path.dirname(_output(host, "-print-libgcc-file-name").strip())]
-    trees += [f"{toolkit}/nvvm", f"{toolkit}/bin/crt", *re.findall(r"^#\$ NVVMIR_LIBRARY_DIR=(.*)", plan, re.M)]
-    trees += re.findall(r'"(?:-I|-isystem" ")([^"]+)"', plan)
+    # Every one on PATH, since the first may be a wrapper such as ccache.
+    path = [folder for folder in _existing(os.get_exec_path()) if _matching([folder], *_HOST_TOOLS, "ptxas")]
+    programs = [nvcc, "/bin/sh", "/usr/bin/env", shutil.which(host) or host, *ask_host("prog", "cc1plus", "as", "ld")]
+    programs += _matching([*path, f"{toolkit}/bin"], *_HOST_TOOLS, *_CUDA_TOOLS)
 
-    shelves, trees = _existing(shelves), _existing(trees)
-    library_path = [folder for folder in _library_path() if os.path.realpath(folder) in map(os.path.realpath, shelves)]
-    whole = [shelf for shelf in shelves if not _holds_secrets(shelf)]
-    # A folder that has secrets beneath it is taken piece by piece.
-    trees += [file for shelf in shelves if shelf not in whole for file in _loadable_files(shelf)]
-    trees = [piece for tree in trees for piece in _without_secrets(tree)]
-    return System(
-        trees, whole, os.pathsep.join(dict.fromkeys([*path, "/usr/bin", "/bin"])), os.pathsep.join(library_path)
+    libraries = _loaded_by([*programs, *map(str, paths.native().iterdir())])
+    linked = [*libraries, *ask_host("file", "libc.so", "libstdc++.so", "libgcc_s.so.1")]
+    folders = [os.path.dirname(name) for file in linked for name in (file, os.path.realpath(file))]
+    folders = _existing([*folders, *_matching([toolkit], "lib", "lib64"), *re.findall(r'"-L([^"]+)"', plan)])
+    libraries += _matching(folders, "*crt[1in].o", "ld-*.so*", *(f"lib{name}.*" for name in _LINKED))
+
+    listing = _output(host, "-E", "-v", "-xc++", os.devnull).partition("<...> search starts here:")[2]
+    headers = re.findall(r"^ (/.*)", listing.partition("End of search")[0], re.M)
+    headers += re.findall(r'"(?:-I|-isystem" ")([^"]+)"', plan)
+    private = [*map(os.path.dirname, ask_host("prog", "cc1plus") + ask_host("file", "libgcc.a")), f"{toolkit}/nvvm"]
+    private += re.findall(r"^#\$ NVVMIR_LIBRARY_DIR=(.*)", plan, re.M)
+
+    real_folders = set(map(os.path.realpath, folders))
+    library_path = [folder for folder in _library_path() if os.path.realpath(folder) in real_folders]
+    return System(library_folders=tuple(folders), path=tuple(path), library_path=tuple(library_path)).including(
+        [*programs, *libraries, *headers, *private, _LOADER_CACHE], generously=[*folders, "/usr/bin", "/bin"]
     )
 
 
@@ -98,39 +113,39 @@ def _output(*command: str) -> str:
     return os.fsdecode(done.stdout)
 
 
+def _loaded_by(files: list[str]) -> list[str]:
+    return re.findall(r"(/.*) \(0x", _output("ldd", *files))
+
+
 def _library_path() -> list[str]:
-    return [folder for folder in os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep) if os.path.isabs(folder)]
+    return _existing(os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+
+
+def _matching(folders: Iterable[str], *patterns: str) -> list[str]:
+    return [file for folder in folders for name in patterns for file in glob.glob(f"{glob.escape(folder)}/{name}")]
 
 
 def _existing(names: Iterable[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if os.path.isabs(name) and os.path.exists(name)]
 
 
-def _is_within(name: str, folders: Iterable[str]) -> bool:
-    return any(Path(name).resolve().is_relative_to(os.path.realpath(folder)) for folder in folders)
-
-
-def _secrets() -> list[str]:
+def _secrets() -> list[Path]:
     places = paths.ROOT, paths.PACKAGE, paths.cache_folder(), os.path.expanduser("~"), tempfile.gettempdir()
-    return list(map(os.path.realpath, places))
+    return [Path(place).resolve() for place in places]
 
 
-def _holds_secrets(folder: str) -> bool:
+def _holds_secrets(name: str) -> bool:
     """Python's packages count, since any of them may be a cudalab."""
-    has_packages = glob.glob(f"{glob.escape(folder)}/python*/*-packages")
-    return bool(has_packages) or any(_is_within(secret, [folder]) for secret in _secrets())
+    if not os.path.isdir(name):
+        return False
+    folder = Path(name).resolve()
+    return any(folder.glob("python*/*-packages")) or any(secret.is_relative_to(folder) for secret in _secrets())
 
 
-def _without_secrets(tree: str) -> Iterator[str]:
-    if not _holds_secrets(tree):
-        yield tree
-    elif os.path.realpath(tree) not in _secrets():
-        for name in os.listdir(tree):
-            if not name.startswith("python"):
-                yield from _without_secrets(os.path.join(tree, name))
-
-
-def _loadable_files(folder: str) -> list[str]:
-    return [
-        entry.path for entry in os.scandir(folder) if re.search(r"\.(so[.\d]*|a|o)$", entry.name) and entry.is_file()
-    ]
+def _without_secrets(name: str) -> Iterator[str]:
+    if not _holds_secrets(name):
+        yield name
+    elif Path(name).resolve() not in _secrets():
+        for child in os.listdir(name):
+            if not child.startswith("python"):
+                yield from _without_secrets(os.path.join(name, child))

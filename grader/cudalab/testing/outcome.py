@@ -150,6 +150,12 @@ class Call(Outcome):
 class Run(Outcome):
     folder: Path = field(default_factory=Path)  # its working directory
     status: int = 0
+    starts_programs: bool = False
+
+    def wrong(self, headline: str, detail: str = "", **fields: Any) -> Failure:
+        if self.starts_programs:
+            detail += "\nA checked program cannot start another, so system, popen and fork do nothing here."
+        return super().wrong(headline, detail.lstrip("\n"), **fields)
 
     def expect_success(self) -> None:
         if self.status != 0:

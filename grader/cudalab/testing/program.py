@@ -28,7 +28,7 @@ class Running:
             (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         if case is None:
             case = f"the arguments {shlex.join(arguments)}" if arguments else "no arguments"
-        self._run = Run(case, folder=self.folder)
+        self._run = Run(case, folder=self.folder, starts_programs=submission.starts_programs())
         self._rules = rules
         self._raises = raises
         self._ended: Ended | None = None

@@ -25,9 +25,9 @@ from cudalab.testing.turns import turn_on_the_card
 
 Extent = int | Sequence[int]
 
-# Why the harness may refuse through the machine's fault or the lab's.
-_NOT_THE_STUDENTS = re.compile(
-    r"exports.cu has no|cudaError(MemoryAllocation|NoDevice|DevicesUnavailable|Initialization|\w*Driver|System|ECC)"
+# Why the harness may refuse on a GPU through the machine's fault.
+_CARD_TROUBLE = re.compile(
+    r"cudaError(MemoryAllocation|NoDevice|DevicesUnavailable|Initialization|\w*Driver|System|ECC)"
 )
 
 
@@ -156,7 +156,7 @@ class Student:
         except Ended as ended:
             self._after_end(call, session, ended)
         except Refused as refusal:
-            if _NOT_THE_STUDENTS.match(str(refusal)):
+            if not self._is_to_blame(call, str(refusal)):
                 raise CudalabError(f"the harness failed: {refusal}") from None
             headline = f"{call.function} left {'the GPU' if self.on_gpu else 'its process'} unusable"
             call.failure = call.wrong(headline, str(refusal)[:200], cause="cuda-error")
@@ -235,6 +235,12 @@ class Student:
             ):
                 detail = f"{at} is not what it was. {name} is an input, which the caller may still need."
                 call.failure = call.wrong(f"{call.function} changed {name}", detail, cause="input-changed")
+
+    def _is_to_blame(self, call: Call, refusal: str) -> bool:
+        """The student's code can write a refusal too, so one is believed only where it may be true."""
+        if refusal.startswith("exports.cu has no"):
+            return (call.function, len(call.arguments)) in self._submission.exported()
+        return not (self.on_gpu and _CARD_TROUBLE.match(refusal))
 
     def _take_report(self, call: Call, session: Session) -> None:
         assert session.device
