@@ -24,6 +24,8 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
+      - name: Keep the tests' Slurm on loopback
+        run: sudo sed -i "s/^.*$(hostname).*/127.0.1.1 $(hostname)/" /etc/hosts
       - run: .ci/run
 
   other-builds:

@@ -9,8 +9,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.connection import Connection, wait
@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 _BYTES_OF_A_CHECK = 1 << 30
 _BYTES_OF_A_GPU_CHECK = 6 << 30  # the largest speed step's arrays, with the reference's
 _SECONDS_TO_TIDY_UP = 5
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,11 @@ def run_all(
     try:
         while True:
             for job in islice(waiting, workers - len(running)):
-                pipe, process = _start(work, job)
-                running[pipe] = job, process
+                paths.native()
+                load_tests_runner()
+                with _signals_held():  # until the process is one that we would stop, and it can unwind
+                    pipe, process = _start(work, job)
+                    running[pipe] = job, process
             if not running:
                 return
             for ready in wait(list(running)):
@@ -65,9 +69,16 @@ def run_all(
         _stop([process for _, process in running.values()])
 
 
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _start(work: Callable[[Job], Result], job: Job) -> tuple[Connection, BaseProcess]:
-    paths.native()
-    load_tests_runner()
     gc.freeze()  # or each fork's collector would copy every page that it inherits
     receiver, sender = multiprocessing.Pipe(duplex=False)
     with sender:
@@ -96,10 +107,11 @@ def _stop(processes: list[BaseProcess]) -> None:
 
 
 def _serve(work: Callable[[Job], Result], job: Job, sender: Connection) -> None:
-    signal.signal(signal.SIGTERM, _unwind_once)
-    signal.signal(signal.SIGINT, _unwind_once)
+    for number in _STOP_SIGNALS:
+        signal.signal(number, _unwind_once)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(KeyboardInterrupt, BrokenPipeError):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
         try:
             result: Result | Crash = work(job)
         except (CudalabError, OSError) as error:
@@ -107,11 +119,12 @@ def _serve(work: Callable[[Job], Result], job: Job, sender: Connection) -> None:
         except Exception as error:
             result = Crash(f"the grader failed: {type(error).__name__}: {error}")
         sender.send(result)
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
 
 
 def _unwind_once(*_: object) -> None:
     """Ctrl-C comes from the terminal and again from the parent, and the second must not cut the tidying short."""
-    for number in signal.SIGINT, signal.SIGTERM:
+    for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: None)
     raise KeyboardInterrupt
 

@@ -85,13 +85,18 @@ def grade(request: Request, store: Store, runner: Runner, on_progress: Callable[
             for student in assignment.students:
                 for lab in request.labs:
                     hand_in = download.hand_in(student, lab, request.labs)
-                    if task := _task(store, student, lab, hand_in, machine.graders[lab.id]):
-                        if not task.hand_in.problem:
-                            yield task
-                            continue
-                        task.save(store, unchecked(lab, hand_in.problem, hand_in.note, machine.device, assignment.seed))
-                    tally.uncheckable += bool(task)
-                    tally.unchanged += not task
+                    task, is_needed = _task(store, student, lab, hand_in, machine.graders[lab.id])
+                    if task.hand_in.problem:
+                        tally.uncheckable += 1
+                        if is_needed:
+                            task.save(
+                                store, unchecked(lab, hand_in.problem, hand_in.note, machine.device, assignment.seed)
+                            )
+                    elif is_needed:
+                        yield task
+                        continue
+                    else:
+                        tally.unchanged += 1
                     on_progress(tally)
 
         def on_saved() -> None:
@@ -148,18 +153,16 @@ def _assignment(request: Request, download: Download, machine: Machine, earlier:
     )
 
 
-def _task(store: Store, student: Identity, lab: Lab, hand_in: HandIn, grader: str) -> Task | None:
-    """None if the stored record still holds."""
+def _task(store: Store, student: Identity, lab: Lab, hand_in: HandIn, grader: str) -> tuple[Task, bool]:
+    """With it, whether it is needed: False if the stored record still holds."""
     answer: Answer | None = None
     with suppress(DamagedFile):
         answer = store.answer(student, lab.id)
     task = Task(student, lab, hand_in, grader)
     if answer and answer.in_place_of == hand_in.digest:
         task = replace(task, hand_in=replace(answer.hand_in, late=hand_in.late), in_place_of=answer.in_place_of)
-    if not answer or task.hand_in.problem or answer.record.status == "error":
-        return task
-    if (answer.hand_in.digest, answer.grader) != (task.hand_in.digest, grader):
-        return task
+    if not answer or (answer.hand_in.digest, answer.grader) != (task.hand_in.digest, grader):
+        return task, True
     if answer.hand_in != task.hand_in:  # the same files, but now late, say
         task.save(store, answer.record)
-    return None
+    return task, answer.record.status == "error" and not task.hand_in.problem

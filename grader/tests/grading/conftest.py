@@ -10,7 +10,7 @@ import pytest
 
 SLURM_SETTINGS = """\
 ClusterName=test
-SlurmctldHost=localhost(127.0.0.1)
+SlurmctldHost=localhost({address})
 SlurmctldPort={ports[0]}
 SlurmdPort={ports[1]}
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
@@ -31,7 +31,7 @@ SlurmdSpoolDir={folder}/spool
 SlurmctldPidFile={folder}/controller.pid
 SlurmdPidFile={folder}/node.pid
 GresTypes=gpu
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=64000
+NodeName=localhost NodeAddr={address} CPUs=4 RealMemory=64000
 PartitionName=teaching Nodes=localhost Default=YES
 """
 
@@ -73,13 +73,15 @@ def hand_in(tmp_path):
 def slurm(tmp_path_factory, monkeypatch):
     """A cluster of our own on loopback, so no test ever reaches the machine's real one."""
     controller, node = (shutil.which(name, path=f"{os.defpath}:/usr/sbin") for name in ("slurmctld", "slurmd"))
-    if not (controller and node):
+    address = socket.gethostbyname(socket.gethostname())  # the only one that Slurm can be told to listen on
+    if not (controller and node and address.startswith("127.")):
         assert not os.environ.get("CUDALAB_TESTS_NEED_SLURM")
-        pytest.skip("needs slurmctld and slurmd")
+        pytest.skip("needs slurmctld, slurmd and a host name that resolves to loopback")
     folder = tmp_path_factory.mktemp("slurm")
     with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
         ports = [one.getsockname()[1], other.getsockname()[1]]
-    (folder / "slurm.conf").write_text(SLURM_SETTINGS.format(folder=folder, ports=ports, user=getpass.getuser()))
+    settings = SLURM_SETTINGS.format(folder=folder, address=address, ports=ports, user=getpass.getuser())
+    (folder / "slurm.conf").write_text(settings)
     monkeypatch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
     with (folder / "log").open("w") as log:
         commands = [controller, "-D", "-i"], [node, "-D", "-N", "localhost"]
