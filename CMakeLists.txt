@@ -31,7 +31,9 @@ if(CUDALAB_BUILD_LABS)
     include(cmake/Labs.cmake)
 endif()
 
-# The package carries the labs in the checkout's own layout.
-install(DIRECTORY labs solutions DESTINATION cudalab/bundle PATTERN __pycache__ EXCLUDE)
-install(DIRECTORY common/include DESTINATION cudalab/bundle/common)
-install(DIRECTORY grader/harness/include DESTINATION cudalab/bundle/grader/harness)
+# The package carries the labs in the checkout's own layout, and its own sources, which `cudalab handout` and
+# `cudalab package` pass on without the labs.
+install(DIRECTORY labs solutions DESTINATION cudalab/bundle OPTIONAL PATTERN __pycache__ EXCLUDE)
+install(FILES CMakeLists.txt pyproject.toml LICENSE DESTINATION cudalab/bundle)
+install(DIRECTORY cmake common emulator grader DESTINATION cudalab/bundle
+    REGEX "/(tests|__pycache__|grader/cudalab)$" EXCLUDE)

@@ -29,14 +29,14 @@ class Case:
 
 
 def write_skeleton(lab: Lab) -> None:
-    lab.skeleton.write_text(skeleton_of(lab.reference), encoding="utf-8")
+    lab.skeleton.write_text(skeleton_of(lab.solution()), encoding="utf-8")
 
 
 def cases_of(lab: Lab) -> list[Case]:
     """library.cu is left out. It is no answer, and only `bench` runs it."""
     others = sorted(set(lab.solutions.glob("*.cu")) - {lab.reference, lab.solutions / "library.cu"})
     others += sorted(lab.solutions.glob("*/*.cu"))
-    return [Case(lab, file) for file in (lab.reference, lab.skeleton, *others)]
+    return [Case(lab, file) for file in (lab.solution(), lab.skeleton, *others)]
 
 
 def verify_all(cases: Sequence[Case], backend: str, seed: int | None) -> Iterator[tuple[Case, Record, list[str]]]:

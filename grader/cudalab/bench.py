@@ -79,7 +79,7 @@ class _Bench:
         self._notes: dict[str, str] = {}  # the `// key: value` lines of library.cu
         with ExitStack() as self._resources:
             folder = self._resources.enter_context(scratch_folder())
-            self._grading = self._resources.enter_context(closing(Grading(lab, lab.reference, backend, seed=0)))
+            self._grading = self._resources.enter_context(closing(Grading(lab, lab.solution(), backend, seed=0)))
             for name in "baseline", "reference", "tuned", "library":
                 if name == "reference":
                     self._rungs[name] = self._grading.submission(self._grading.gpu)

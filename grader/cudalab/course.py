@@ -1,8 +1,10 @@
 """An instructor's course.toml: which labs, with which weights and hidden tests, and on which set-up they count."""
 
+import json
 import math
 import os
 import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,11 +52,14 @@ class Course:
         raise CudalabError(f"{self.file} has no lab called {name}. {suggestion(name, self.weights, 'labs')}")
 
 
-def find_course(start: Path | None = None) -> Course | None:
-    """The one that a folder lies in: by default, the current directory."""
+def course_folder(start: Path | None = None) -> Path | None:
+    """The nearest that has a course.toml, from a folder upwards: by default, from the current directory."""
     start = Path(os.path.abspath(start or "."))
-    files = (folder / COURSE_FILE for folder in (start, *start.parents))
-    return next(map(load_course, filter(os.path.isfile, files)), None)
+    return next((folder for folder in (start, *start.parents) if os.path.isfile(folder / COURSE_FILE)), None)
+
+
+def find_course(start: Path | None = None) -> Course | None:
+    return load_course(folder) if (folder := course_folder(start)) else None
 
 
 def labs_here() -> list[Lab]:
@@ -66,6 +71,33 @@ def labs_here() -> list[Lab]:
 def lab_named(name: str) -> Lab:
     course = find_course()
     return course.lab(name) if course else find_lab(name)
+
+
+def course_of(names: Sequence[str]) -> Course:
+    """The course here, or one of the bundled labs. With names, it has only those labs."""
+    here = find_course()
+    labs = list({lab.id: lab for lab in map(lab_named, names)}.values()) or labs_here()
+    weights = {lab.id: here.weights.get(lab.id, 1) if here else 1 for lab in labs}
+    if not any(weights.values()):
+        weights = dict.fromkeys(weights, 1)
+    return replace(here or Course(Path(COURSE_FILE), "", [], {}, Pins()), labs=labs, weights=weights)
+
+
+def course_text(course: Course, place_of: Callable[[Lab], Mapping[str, str]]) -> str:
+    """A course.toml for another folder. `place_of` gives the keys that say where a lab's files are."""
+
+    def lines(values: Mapping[str, object]) -> str:
+        # TOML reads JSON's strings and numbers.
+        return "".join(
+            f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value != ""
+        )
+
+    text = lines({"format": FORMAT, "title": course.title, "backend": course.backend, "device": course.device})
+    if versions := course.pins.versions:
+        text += "\n[versions]\n" + lines({json.dumps(tool): version for tool, version in versions.items()})
+    return text + "".join(
+        "\n[[labs]]\n" + lines({**place_of(lab), "weight": course.weights[lab.id]}) for lab in course.labs
+    )
 
 
 def load_course(path: Path) -> Course:
@@ -109,7 +141,7 @@ def _pins(table: Table) -> Pins:
 
 def _lab_folder(entry: Table, top: Path) -> Path:
     """The course's own labs come before the bundled ones."""
-    name, path = entry.take("id", str, "").strip(), entry.take("path", str, "")
+    name, path = str(entry.take("id", str, "")).strip(), str(entry.take("path", str, ""))
     if bool(name) == bool(path):
         entry.fail("give either an id, or the path of the lab's folder")
     if path:

@@ -4,7 +4,8 @@ import math
 import os
 import re
 import secrets
-from contextlib import ExitStack
+import traceback
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from cudalab.execution.submission import Submission
 from cudalab.failure import Failure, WaitsFor
 from cudalab.labs import Lab, Step
 from cudalab.pins import tool_versions
+from cudalab.prebuilt import object_name, read_prebuilt
 from cudalab.record import KernelCosts, Record, Status, StepResult
 from cudalab.regions import whole_source
 from cudalab.sandbox import scratch_folder
@@ -44,6 +46,7 @@ class Grading:
         self._results: dict[str, StepResult] = {}
         self._findings: list[Finding] = []
         self._compile_errors: list[Diagnostic] = []
+        self._differences: list[str] = []
         self._is_hidden = False
         self._public_costs: list[KernelCosts] = []
         with ExitStack() as self._resources:
@@ -76,10 +79,23 @@ class Grading:
     def solution(self, name: str) -> "Student | None":
         """One of the lab's own programs, by its file's name, if the lab has it. It builds in the background."""
         if not (file := self.lab.solutions / name).is_file():
-            return None
+            prebuilt = self.lab.prebuilt / object_name(file)
+            return self._new_student(self.submission(self.gpu, prebuilt)) if self.gpu and prebuilt.is_file() else None
         is_graded = file.resolve() == self._given.resolve()
         source = self._source if is_graded else whole_source(self.lab, file, self._folder)
         return self._new_student(self.submission(self.gpu, source))
+
+    def timing_gpu(self) -> Gpu | None:
+        """Where a handout's prebuilt reference cannot run on the card, speed is modelled."""
+        if not self.gpu or not (prebuilt := read_prebuilt(self.lab)):
+            return self.gpu
+        with suppress(CompileError):  # it needs a later C++ library
+            if prebuilt.runs_on(self.gpu):
+                self.submission(self.gpu, self.lab.prebuilt / object_name(self.lab.reference)).build  # noqa: B018
+                return self.gpu
+        if self.lab.pins.backend == "gpu":
+            self._differences = ["the handout's reference was not built for this machine, so speed is modelled"]
+        return None
 
     def _new_student(self, submission: Submission) -> "Student":
         from cudalab.testing.student import Student
@@ -139,7 +155,7 @@ class Grading:
         else:
             result.status, result.score = "error", None
             if not isinstance(error, CudalabError):
-                result.message = f"the grader failed: {type(error).__name__}: {error}"
+                result.message = f"the grader failed{self._place_in_tests(error)}: {type(error).__name__}: {error}"
         if self._is_hidden:
             self._withdraw_dependent_steps()
         return result
@@ -159,8 +175,14 @@ class Grading:
             self._sources(),
             self._public_costs if self._is_hidden else self._costs(),
             tool_versions(self.gpu) | {"lab": self.lab.digest()},
-            self.lab.pins.differences(self.gpu),
+            self.lab.pins.differences(self.gpu) + self._differences,
         )
+
+    def _place_in_tests(self, error: BaseException) -> str:
+        """Most such failures are slips in a new lab's tests."""
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if Path(frame.filename) in (self.lab.tests, self.lab.hidden)]
+        return f" at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
 
     def _expect_every_step(self) -> None:
         for step in self.lab.steps:

@@ -58,11 +58,30 @@ class Lab:
     def reference(self) -> Path:
         return self.solutions / self.file
 
+    @property
+    def prebuilt(self) -> Path:
+        """In a handout, what stands in for the solutions."""
+        return self.folder / "prebuilt"
+
+    @property
+    def stored_skeleton(self) -> Path:
+        """A handout's copy. Under the lab's file name, it could be taken for the student's answer."""
+        return self.prebuilt / "skeleton.txt"
+
+    def solution(self) -> Path:
+        """The reference, for one who must have it."""
+        if self.reference.is_file():
+            return self.reference
+        why = "a handout holds none" if self.prebuilt.is_dir() else f"there is no file {self.reference}"
+        raise CudalabError(f"{self.id} has no solution here: {why}")
+
+    def published_files(self) -> list[Path]:
+        """Those in the lab's folder, but for the skeleton and its backups, which someone may have filled in."""
+        return [file for file in files_under(self.folder) if not file.name.startswith(self.file)]
+
     def files(self) -> list[Path]:
-        """All that decide a verdict. In a checkout the skeleton is the student's file, so it is not among them."""
-        own = [
-            file for file in files_under(self.folder) if not file.name.startswith(self.file) and file.suffix != ".md"
-        ]
+        """All that decide a verdict."""
+        own = [file for file in self.published_files() if file.suffix != ".md"]
         timed = [file for file in sorted(self.solutions.glob("*")) if file.name not in ("tuned.cu", "library.cu")]
         return [*own, *filter(Path.is_file, timed), *filter(None, [self.hidden])]
 
@@ -106,12 +125,14 @@ def _step(entry: Table, earlier: list[str]) -> Step:
         entry.fail("points must be 0 or more")
     for need in step.needs:
         if need not in earlier:
-            entry.fail(f"{step.id} needs {need}, but a step can need only earlier steps")
+            entry.fail(
+                f"{step.id} needs {need}, but a step can need only earlier steps: {', '.join(earlier) or 'none'}"
+            )
     return step
 
 
 def bundled_labs() -> list[Lab]:
-    return [load_lab(folder) for folder in lab_folders(LABS)]
+    return [load_lab(folder) for folder in _bundled_folders()]
 
 
 course = bundled_labs
@@ -119,12 +140,18 @@ course = bundled_labs
 
 def find_lab(name: str) -> Lab:
     """A bundled one by its id or its folder's name, or any by the path of a folder that has a manifest."""
-    folders = lab_folders(LABS)
-    if folder := folder_named(name, folders):
+    if folder := folder_named(name, lab_folders(LABS)):
         return load_lab(folder)
     if Path(name, MANIFEST).is_file():
         return load_lab(Path(name))
-    raise CudalabError(f"there is no lab called {name}. {suggestion(name, list(map(id_of, folders)), 'labs')}")
+    ids = list(map(id_of, _bundled_folders()))
+    raise CudalabError(f"there is no lab called {name}. {suggestion(name, ids, 'labs')}")
+
+
+def _bundled_folders() -> list[Path]:
+    if folders := lab_folders(LABS):
+        return folders
+    raise CudalabError("this copy of cudalab has no labs of its own: run it in your course's folder")
 
 
 def lab_folders(top: Path) -> list[Path]:

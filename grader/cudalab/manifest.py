@@ -30,6 +30,10 @@ def read_toml(file: Path) -> dict[str, Any]:
         text = file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise CudalabError(f"{file} is not saved as UTF-8, which TOML requires") from None
+    return parse_toml(text, file)
+
+
+def parse_toml(text: str, file: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except RecursionError:

@@ -26,6 +26,8 @@ OWN_COMMAND = [
     "-c",
     f"import sys; sys.path[0] = {str(PACKAGE.parent)!r}; from cudalab.cli import main; main()",
 ]
+# A container's image keeps only the whole seconds of its files' times.
+_TIME_STEP_NS = 10**9 if os.environ.get("CUDALAB_IMAGE") else 1
 
 
 @cache
@@ -59,7 +61,7 @@ def fingerprint(*parts: object) -> str:
     def describe(part: object) -> object:
         if isinstance(part, Path):
             status = part.stat()
-            return str(part), status.st_size, status.st_mtime_ns
+            return str(part), status.st_size, status.st_mtime_ns // _TIME_STEP_NS
         return part
 
     return hashlib.sha256(repr(list(map(describe, parts))).encode()).hexdigest()[:24]

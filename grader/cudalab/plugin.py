@@ -164,7 +164,8 @@ def public(request: pytest.FixtureRequest) -> ModuleType:
 def speed(request: pytest.FixtureRequest, steps: Steps, rng: np.random.Generator) -> Speed:
     grading = steps.grading
     note = partial(grading.note, steps.step)
-    student, submission = grading.student(grading.gpu), grading.submission(grading.gpu)
+    gpu = grading.timing_gpu()
+    student, submission = grading.student(gpu), grading.submission(gpu)
     return Speed(student, grading.student(None), grading.solution, submission, rng, note, request.node.name)
 
 
@@ -176,7 +177,7 @@ def _grading_of(node: pytest.Item | pytest.Collector) -> Grading | None:
     if folder not in gradings:
         course, option = find_course(), config.option
         lab = course.lab(str(folder)) if course else load_lab(folder)
-        source = lab.reference if option.cudalab_solution else option.cudalab_file or lab.skeleton
+        source = lab.solution() if option.cudalab_solution else option.cudalab_file or lab.skeleton
         gradings[folder] = Grading(lab, source, option.cudalab_backend, option.cudalab_seed)
         config.add_cleanup(gradings[folder].close)
     return gradings[folder]

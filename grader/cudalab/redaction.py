@@ -25,10 +25,12 @@ def for_student(record: Record) -> Record:
     steps = [hidden_steps.get(step.id, step) for step in record.steps]
     shown = replace(record, seed=None, steps=steps, findings=findings, sources={})
 
-    own_folder = os.path.join(os.path.dirname(next(iter(record.sources), record.file)), "")
-    shown = rebuild(Record, _without_folders(asdict(shown), own_folder))
+    # A class's records already name the student's files by their paths in the hand-in.
+    first = next(iter(record.sources), "")
+    own_folder = os.path.join(os.path.dirname(first), "") if os.path.isabs(first) and first.count("/") > 1 else ""
+    cleaned: Record = rebuild(Record, _without_folders(asdict(shown), own_folder))
     sources = {_without_folders(name, own_folder): text for name, text in record.sources.items()}
-    return replace(shown, file=os.path.basename(record.file), sources=sources)
+    return replace(cleaned, file=os.path.basename(record.file), sources=sources)
 
 
 def without_paths(text: str) -> str:
@@ -54,7 +56,7 @@ def _hidden_step(step: StepResult, record: Record) -> StepResult:
 
 def _quote(place: Location, record: Record) -> str:
     """Empty unless it is a line of the student's own."""
-    lines = record.sources.get(os.path.abspath(place.file), "").split("\n")
+    lines = record.sources.get(os.path.normpath(place.file), "").split("\n")
     text = lines[place.line - 1].strip()[:160] if 0 < place.line <= len(lines) else ""
     return text and f"{os.path.basename(place.file)}:{place.line}    {text}"
 
@@ -62,10 +64,10 @@ def _quote(place: Location, record: Record) -> str:
 def _without_folders(value: Any, own_folder: str) -> Any:
     """The student's files go by their paths in the hand-in, and any others by their names."""
     if isinstance(value, str):
-        inside = value.replace(own_folder, "") if os.path.isabs(own_folder) and own_folder != "/" else value
-        return without_paths(inside)
+        return without_paths(value.replace(own_folder, "") if own_folder else value)
     if isinstance(value, dict):
         parts = {key: _without_folders(part, own_folder) for key, part in value.items()}
-        is_ours = os.path.isabs(file := value.get("file", "")) and not file.startswith(own_folder)
+        file = value.get("file", "")
+        is_ours = os.path.isabs(file) and not (own_folder and file.startswith(own_folder))
         return parts | {"file": os.path.basename(file)} if is_ours else parts
     return [_without_folders(item, own_folder) for item in value] if isinstance(value, list) else value

@@ -19,7 +19,7 @@ _REGION = re.compile(
     r"(?P<more>(?:[ \t]*// \|[^\n]*\n)*)",
     re.M | re.S,
 )
-_MARKER = re.compile(r"^[ \t]*// (?:BEGIN|END) .*", re.M)
+_MARKER = re.compile(r"^.*//[ \t]*(?:BEGIN|END)\b.*", re.M)
 _REPLACEMENT = re.compile(r"^// replace: (.+)\n// with:(.*)\n", re.M)
 _PATCH_HEADER = re.compile(r"^// patch on the reference\b", re.M | re.I)
 
@@ -30,20 +30,28 @@ def skeleton_of(reference: Path) -> str:
         more = re.sub(r"(?m)^([ \t]*)// \| ?", r"\1", region["more"])
         return "".join(f"{region['indent']}{line}\n" for line in lines if line) + more
 
-    text = _REGION.sub(gap, reference.read_text(encoding="utf-8"))
+    text = _REGION.sub(gap, reference.read_text(encoding="utf-8-sig"))
     if stray := _MARKER.search(text):
         raise CudalabError(f"{reference}: this marker has no partner: {stray[0].strip()}")
     return text
+
+
+def answer_lines(reference: Path) -> set[bytes]:
+    """The lines of code in the gaps that are long enough to tell, and that the skeleton does not have."""
+    skeleton = skeleton_of(reference)
+    bodies = "".join(region["body"] for region in _REGION.finditer(reference.read_text(encoding="utf-8-sig")))
+    lines = (line.partition("//")[0].strip() for line in bodies.split("\n"))
+    return {line.encode() for line in lines if len(line) >= 16 and line not in skeleton}
 
 
 def whole_source(lab: Lab, file: Path, folder: Path) -> Path:
     """The file itself or, for a patch among the lab's solutions, the patched reference, written into `folder`."""
     if not file.resolve().is_relative_to(lab.solutions):
         return file
-    patch = file.read_text(encoding="utf-8")
+    patch = file.read_text(encoding="utf-8-sig")
     if not _PATCH_HEADER.search(patch):
         return file
-    reference = lab.reference.read_text(encoding="utf-8")
+    reference = lab.reference.read_text(encoding="utf-8-sig")
     bodies = {region["name"]: region["body"] for region in _REGION.finditer(patch)}
     rest = _REGION.sub("", patch)
     if _MARKER.search(rest) or not bodies.keys() <= {region["name"] for region in _REGION.finditer(reference)}:

@@ -29,7 +29,7 @@ def test_an_unclosed_region_is_refused_so_that_no_answer_leaks(tmp_path):
 @pytest.mark.parametrize(
     ("steps", "says"),
     [
-        ("", "at least one"),
+        ("", "one or more tables"),
         ("[[steps]]\nid = 'a'\npionts = 1", "pionts"),
         ("[[steps]]\nid = 'a'\npoints = 1\nneeds = ['b']", "earlier steps"),
         ("[[steps]\n", "line 3"),

@@ -8,7 +8,18 @@ import traceback
 
 import click
 
-from cudalab.cli import authoring, benchmarking, checking, comparing, exporting, grading, running, setting_up, studying
+from cudalab.cli import (
+    authoring,
+    benchmarking,
+    checking,
+    comparing,
+    exporting,
+    grading,
+    publishing,
+    running,
+    setting_up,
+    studying,
+)
 from cudalab.cli.options import ERROR_STATUS
 from cudalab.errors import CudalabError
 
@@ -55,6 +66,8 @@ cli.add_command(grading.regrade)
 cli.add_command(exporting.export)
 cli.add_command(comparing.similarity)
 cli.add_command(authoring.author)
+cli.add_command(publishing.handout)
+cli.add_command(publishing.package)
 
 
 def main() -> None:

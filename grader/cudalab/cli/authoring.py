@@ -2,17 +2,41 @@
 
 import sys
 import textwrap
+from pathlib import Path
 
 import click
 
 from cudalab.cli import options
-from cudalab.course import lab_named, labs_here
+from cudalab.course import COURSE_FILE, course_folder, lab_named, labs_here
 from cudalab.errors import CudalabError
 
 
 @click.group()
 def author() -> None:
     """Tools for those who write labs."""
+
+
+@author.command()
+@click.argument("name", required=False)
+@click.option("--from", "model_name", metavar="LAB", help="Copy this lab, and not the small starter.")
+@click.option(
+    "--in", "top", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="The course's folder."
+)
+def new(name: str | None, model_name: str | None, top: Path | None) -> None:
+    """Start a lab of your own that works as it is, and add it to course.toml."""
+    from cudalab.labs import find_lab, folder_named, lab_folders, load_lab
+    from cudalab.scaffold import STARTER, add_to_course, new_lab
+    from cudalab.workspace.layout import shortest
+
+    top = top or course_folder() or Path()
+    own = folder_named(model_name or "", lab_folders(top / "labs"))
+    model = find_lab(model_name) if model_name and not own else load_lab(own or STARTER)
+    lab = new_lab(top, name or model.id, model)
+    add_to_course(top, lab)
+    click.echo(f"{lab.id} is in {shortest(top / COURSE_FILE)}. Make it yours in:")
+    for file in lab.reference, lab.folder / "lab.toml", lab.exports, lab.tests, lab.folder / "README.md":
+        click.echo(f"  {shortest(file)}")
+    click.echo(f"Then, in the course's folder:\n  cudalab author skeleton {lab.id}\n  cudalab author verify {lab.id}")
 
 
 @author.command()

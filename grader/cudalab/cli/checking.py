@@ -39,7 +39,7 @@ def check(
     if file and solution:
         raise click.UsageError("give FILE or --solution, not both")
     lab = options.chosen_lab(lab_name)
-    source = lab.reference if solution else file or existing_file(lab)
+    source = lab.solution() if solution else file or existing_file(lab)
     record = attempt(lab, source, backend=backend, seed=seed, fresh=fresh)
     click.echo(render(record))
     options.write_json(json_path, record.to_json())

@@ -41,7 +41,7 @@ def run(
     flags = [word for word in words if not _is_source(word)]
     if not sources:
         lab = lab_named(flags.pop(0))
-        sources, flags = [lab.reference if solution else existing_file(lab)], [*lab.flags, *flags]
+        sources, flags = [lab.solution() if solution else existing_file(lab)], [*lab.flags, *flags]
     elif solution:
         raise click.UsageError("--solution goes with a LAB, not with a file")
     for source in sources:

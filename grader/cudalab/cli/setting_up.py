@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from cudalab.course import labs_here
+from cudalab.course import find_course, labs_here
 from cudalab.errors import CudalabError
 
 
@@ -16,13 +16,17 @@ from cudalab.errors import CudalabError
 def init(folder: Path, source: str | None) -> None:
     """Make a workspace with your own copy of the labs. In an existing folder, only add what is missing."""
     from cudalab.reports.text import paragraph
-    from cudalab.workspace.create import REQUIREMENTS, create, own_source
+    from cudalab.workspace.create import REQUIREMENTS, create, follow_course, own_source
     from cudalab.workspace.editor import set_up_editor
 
-    labs, source = labs_here(), source or own_source()
-    added, kept = create(folder, labs, source)
+    own_course, source = find_course(folder), source or own_source()
+    added, kept = create(folder, own_course.labs if own_course else labs_here(), source)
+    if not own_course and (course := find_course()):
+        follow_course(folder, course)
     click.echo(f"The workspace in {folder} is ready. Files added: {len(added)}.")
     for file in kept:
+        if own_course and file.name in (REQUIREMENTS, "README.md") and file.parent == folder:
+            continue  # a handout has its own
         click.echo(f"  kept your {file}")
     try:
         set_up_editor(folder)

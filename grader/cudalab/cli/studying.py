@@ -60,4 +60,4 @@ def reset(lab_name: str) -> None:
 @options.lab()
 def print_solution(lab_name: str) -> None:
     """Print a lab's reference solution."""
-    click.echo(lab_named(lab_name).reference.read_bytes(), nl=False)
+    click.echo(lab_named(lab_name).solution().read_bytes(), nl=False)

@@ -1,6 +1,7 @@
 """Builds a student's file into a program that the grader can call, in the background."""
 
 import re
+import shutil
 import threading
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -34,6 +35,7 @@ class Submission:
         self.files = OwnFiles(lab, self.source, boundary or (self.source.parent if is_required() else None))
         self._home = folder
         self.costs: dict[str, KernelCosts] = {}  # by kernel, filled in as its calls are judged
+        self.solution_times: dict[str, float] = {}  # the modelled ones that it was held against, for a handout
         self._builders = ExitStack()
         self._lock = threading.Lock()
         self._closed = False
@@ -74,20 +76,15 @@ class Submission:
         self._thread.shutdown()
 
     def _make(self) -> Build:
-        self.files.gather()
-        shim = OwnFiles(self.lab, self.lab.exports, self.lab.folder)
-        shim.gather()
         self.sandbox = Sandbox(self._home, self.gpu, flags=self.lab.flags)
         folder = self.sandbox.build_folder
-        # The path travels in a header, since nvcc's command line would split it at a comma.
-        (folder / "submission.h").write_bytes(b'#include "%b"\n' % bytes(self.files.copy_to(folder / "own")))
         (folder / "harness").symlink_to(paths.native())
         flags = ["-std=c++17", f"-I{paths.HARNESS_INCLUDE}", f"-I{folder}", "-DCUDALAB_SUBMISSION=<submission.h>"]
         # Hidden, a student's global called `write` cannot stand in for the C library's.
         flags += ["-Xcompiler=-fvisibility=hidden", *self.lab.flags]
         harness = folder / "harness"
         request = BuildRequest(
-            [shim.copy_to(folder / "shim")],
+            [self._copy_unit(folder)],
             folder,
             self.gpu,
             flags,
@@ -112,6 +109,17 @@ class Submission:
         self._link({}, build.executable)
         builder.finish()
         return build
+
+    def _copy_unit(self, folder: Path) -> Path:
+        """The shim, which includes the source. A handout's prebuilt solution has both in one object."""
+        if self.source.parent == self.lab.prebuilt:
+            return Path(shutil.copyfile(self.source, folder / "prebuilt.o"))
+        self.files.gather()
+        # The path travels in a header, since nvcc's command line would split it at a comma.
+        (folder / "submission.h").write_bytes(b'#include "%b"\n' % bytes(self.files.copy_to(folder / "own")))
+        shim = OwnFiles(self.lab, self.lab.exports, self.lab.folder)
+        shim.gather()
+        return shim.copy_to(folder / "shim")
 
     def _read_symbols(self, *arguments: str | Path) -> dict[str, bool]:
         """Each external symbol, and whether it is defined."""

@@ -13,8 +13,9 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from cudalab import paths
+from cudalab.course import COURSE_FILE, Course, course_text
 from cudalab.errors import CudalabError
-from cudalab.labs import MANIFEST, Lab
+from cudalab.labs import MANIFEST, Lab, files_under
 from cudalab.workspace.layout import FORMAT, MARKER, blank, find_workspace, lab_folder
 
 REQUIREMENTS = "requirements.txt"
@@ -26,6 +27,13 @@ def create(workspace: Path, labs: list[Lab], source: str) -> tuple[list[Path], l
     if workspace.resolve() == paths.ROOT:
         raise CudalabError("this is cudalab's own folder, where you can work as it is. For a copy, name another.")
     find_workspace(workspace)  # refuses one from a later release
+    files = add_files(workspace, labs, source)
+    _link_command(workspace / "cudalab")
+    return files
+
+
+def add_files(workspace: Path, labs: list[Lab], source: str) -> tuple[list[Path], list[Path]]:
+    """All of a workspace that is the same on every machine."""
     added, kept = [], []
     for file, content, is_program in _contents(workspace, labs, source):
         if not os.path.lexists(file):
@@ -36,8 +44,15 @@ def create(workspace: Path, labs: list[Lab], source: str) -> tuple[list[Path], l
             added.append(file)
         elif not file.is_file() or file.read_bytes() != content:
             kept.append(file)
-    _link_command(workspace / "cudalab")
     return added, kept
+
+
+def follow_course(workspace: Path, course: Course) -> None:
+    """Gives a workspace that lies outside the course's folder the same labs and pins."""
+    text = course_text(
+        course, lambda lab: {"id": lab.id} if lab.folder.parent == paths.LABS else {"path": str(lab.folder)}
+    )
+    paths.write_whole(workspace / COURSE_FILE, text)
 
 
 def _contents(workspace: Path, labs: list[Lab], source: str) -> Iterator[tuple[Path, bytes, bool]]:
@@ -53,17 +68,14 @@ def _contents(workspace: Path, labs: list[Lab], source: str) -> Iterator[tuple[P
     for lab in labs:
         folder = lab_folder(workspace, lab)
         yield folder / lab.file, blank(lab), False
-        for file, name in _files(lab.folder):
-            if file.name not in (MANIFEST, lab.exports.name, lab.tests.name) and not file.name.startswith(lab.file):
+        for file in lab.published_files():
+            if file.name not in (MANIFEST, lab.exports.name, lab.tests.name) and file.parent != lab.prebuilt:
                 content = file.read_bytes()
-                yield folder / name, content, content.startswith(b"#!")
+                yield folder / file.relative_to(lab.folder), content, content.startswith(b"#!")
 
 
 def _files(top: Path) -> Iterator[tuple[Path, Path]]:
-    for file in sorted(top.rglob("*")):
-        name = file.relative_to(top)
-        if file.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
-            yield file, name
+    return ((file, file.relative_to(top)) for file in files_under(top))
 
 
 def _link_command(link: Path) -> None:

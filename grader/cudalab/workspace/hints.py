@@ -27,7 +27,8 @@ def next_hint(lab: Lab, file: Path, backend: str) -> str:
             failure = progress.Progress()
             failure.take(record, digest="")
         if not failure.step:
-            return f"{lab.id} passes every step. `{command()} solution {lab.id}` shows the reference, to compare."
+            more = f" `{command()} solution {lab.id}` shows the reference, to compare."
+            return f"{lab.id} passes every step." + more * lab.reference.exists()
         ladder = _ladder(lab, failure)
         newest = next((hint for hint in ladder if hint not in known.seen), None)
         known.seen += [newest] if newest else []

@@ -80,9 +80,9 @@ def lab_here(labs: list[Lab]) -> Lab | None:
 
 def blank(lab: Lab) -> bytes:
     """The skeleton as it was published. In a checkout, the student may have filled in the lab's own."""
-    if paths.IS_CHECKOUT and lab.reference.exists():
+    if lab.reference.exists():
         return skeleton_of(lab.reference).encode()
-    return lab.skeleton.read_bytes()
+    return (lab.stored_skeleton if lab.stored_skeleton.exists() else lab.skeleton).read_bytes()
 
 
 def is_started(lab: Lab, file: Path) -> bool:

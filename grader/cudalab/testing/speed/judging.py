@@ -80,8 +80,10 @@ class Speed:
         figures = {
             "method": "modelled",
             "milliseconds": modelled_ms(call),
-            "reference_milliseconds": solution_ms(lab, lab.file, self.solution, make, size, case),
-            "baseline_milliseconds": _if_it_works(lambda: solution_ms(lab, _BASELINE, self.solution, make, size, case)),
+            "reference_milliseconds": solution_ms(self.submission, lab.file, self.solution, make, size, case),
+            "baseline_milliseconds": _if_it_works(
+                lambda: solution_ms(self.submission, _BASELINE, self.solution, make, size, case)
+            ),
             "cpu_milliseconds": on_cpu and on_cpu.milliseconds,
         }
         if not figures["reference_milliseconds"]:

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from cudalab import paths
-from cudalab.labs import Lab
+from cudalab.execution.submission import Submission
+from cudalab.prebuilt import read_prebuilt
 from cudalab.testing.outcome import Call
 from cudalab.testing.speed.memo import kept
 from cudalab.testing.speed.workload import MakeWorkload, Solution, Workload, our_fault
@@ -33,7 +34,9 @@ def why_slow(call: Call) -> str:
     return f"\n{launch.kernel}{shape}{among} is limited by {launch.bound}."
 
 
-def solution_ms(lab: Lab, name: str, solution: Solution, make: MakeWorkload, size: int, case: str) -> float | None:
+def solution_ms(
+    submission: Submission, name: str, solution: Solution, make: MakeWorkload, size: int, case: str
+) -> float | None:
     """The time of one of the lab's own programs, if it has it. The model is deterministic, so the answer keeps."""
 
     def find() -> float | None:
@@ -42,5 +45,10 @@ def solution_ms(lab: Lab, name: str, solution: Solution, make: MakeWorkload, siz
         with our_fault(name):
             return modelled_ms(modelled_call(program, make(np.random.default_rng(0), size)))
 
+    label = f"{name} {case}"
+    if prebuilt := read_prebuilt(submission.lab):
+        return prebuilt.modelled_ms.get(label)
     emulator = sorted(paths.native().glob("cudalab-device*"))
-    return kept(lab, [name, case, find_nvcc(), *emulator], find)
+    if milliseconds := kept(submission.lab, [label, find_nvcc(), *emulator], find):
+        submission.solution_times[label] = milliseconds
+    return milliseconds

@@ -1,0 +1,48 @@
+"""What a handout's lab has in place of its solutions: their modelled times, and their machine code for the cards."""
+
+import json
+import platform
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cudalab.errors import CudalabError
+from cudalab.labs import Lab
+
+if TYPE_CHECKING:
+    from cudalab.toolchain import Gpu
+
+FORMAT = 1
+_INDEX = "index.json"
+
+
+@dataclass
+class Prebuilt:
+    modelled_ms: dict[str, float]
+    machine: str  # the host's, such as x86_64
+    cuda_major: int
+    architectures: list[str]  # such as "75"
+
+    def runs_on(self, gpu: "Gpu") -> bool:
+        is_same_host = (self.machine, self.cuda_major) == (platform.machine(), gpu.nvcc.major)
+        return is_same_host and gpu.architecture in self.architectures
+
+    def write(self, folder: Path) -> None:
+        (folder / _INDEX).write_text(json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n")
+
+
+def read_prebuilt(lab: Lab) -> Prebuilt | None:
+    """None outside a handout."""
+    if not (file := lab.prebuilt / _INDEX).is_file():
+        return None
+    try:
+        fields = json.loads(file.read_bytes())
+        if (found := fields.pop("format")) > FORMAT:
+            raise CudalabError(f"{file} has format {found}, which needs a later cudalab")
+        return Prebuilt(**fields)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise CudalabError(f"{file} is damaged: copy it again from the handout") from None
+
+
+def object_name(solution: Path) -> str:
+    return f"{solution.stem}.o"

@@ -1,0 +1,1 @@
+"""Builds what leaves an instructor's machine: the students' handout, and a course platform's autograder."""

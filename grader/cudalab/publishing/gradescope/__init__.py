@@ -1,0 +1,1 @@
+"""Gradescope's autograder: `package` builds its zip, `runner` runs in its container."""

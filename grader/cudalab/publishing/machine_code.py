@@ -1,0 +1,64 @@
+"""Compiles a solution to an object file that holds machine code for every card, and none of its text."""
+
+import re
+import tempfile
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+from cudalab import paths
+from cudalab.errors import CudalabError
+from cudalab.labs import Lab
+from cudalab.regions import whole_source
+from cudalab.toolchain import CompileError, find_nvcc
+from cudalab.toolchain.stages import Tools
+
+# The usual macros keep the text of each call, and the file's path, for their messages.
+_PRELUDE = """
+#include <cudalab/check.cuh>
+#undef CUDA_CHECK
+#undef CUDA_WARN
+#define CUDA_CHECK(...) ::cudalab::check((__VA_ARGS__), "a call", "the solution", __LINE__)
+#define CUDA_WARN(...) ::cudalab::warn((__VA_ARGS__), "a call", "the solution", __LINE__)
+#include "solution.cu"
+"""
+
+
+@cache
+def architectures() -> list[str]:
+    """All that this nvcc knows."""
+    with tempfile.TemporaryDirectory(prefix="cudalab-") as folder:
+        listing = Tools(Path(folder), policy=None).run([find_nvcc().path, "--list-gpu-code"])
+    return sorted(re.findall(r"^sm_(\d+)$", listing, re.M), key=int)
+
+
+def machine_code(lab: Lab, solution: Path) -> bytes:
+    """It has no PTX, no line table, no assertion's text, and nothing that only the solution's main uses."""
+    with tempfile.TemporaryDirectory(prefix="cudalab-") as name:
+        folder = Path(name)
+        (folder / "solution.cu").write_bytes(whole_source(lab, solution, folder).read_bytes())
+        (folder / "prelude.h").write_text(_PRELUDE)
+        (folder / "exports.cu").write_bytes(lab.exports.read_bytes())
+        includes = {"harness": paths.HARNESS_INCLUDE, "common": paths.COMMON_INCLUDE}
+        includes |= {"lab": lab.folder, "solutions": lab.solutions}
+        for link, target in includes.items():  # so that __FILE__ names none of the instructor's folders
+            (folder / link).symlink_to(target)
+        flags = [flag for flag in lab.flags if not re.fullmatch(r"-G|-g|-lineinfo|--?(device-debug|debug)", flag)]
+        flags += ["-std=c++17", "-DNDEBUG", "-DCUDALAB_SUBMISSION=<prelude.h>", "--no-compress", *_targets()]
+        flags += [f"-I{folder / link}" for link in (".", *includes)]
+        flags += ["-Xcompiler=-fvisibility=hidden,-ffunction-sections,-fdata-sections"]
+        whole, kept = folder / "whole.o", folder / "kept.o"
+        tools = Tools(folder, policy=None)
+        try:
+            tools.run([find_nvcc().path, *flags, "-c", folder / "exports.cu", "-o", whole])
+            tools.run(["ld", "--relocatable", "--gc-sections", "--undefined=__wrap_main", whole, "-o", kept])
+            tools.run(["strip", "--strip-unneeded", kept])
+        except CompileError as error:
+            raise CudalabError(f"{solution} does not build for every card: {error.diagnostics[0].message}") from None
+        return kept.read_bytes()
+
+
+def _targets() -> list[str]:
+    """The cards of one generation share their PTX, which halves the time."""
+    generations = (list(cards) for _, cards in groupby(architectures(), lambda card: card[:-1]))
+    return [f"-gencode=arch=compute_{cards[0]},code=[sm_{',sm_'.join(cards)}]" for cards in generations]

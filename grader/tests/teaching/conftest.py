@@ -1,0 +1,37 @@
+import subprocess
+
+import pytest
+
+from cudalab import paths
+from cudalab.course import load_course
+
+# 4243 and 7.25 stand for what must stay secret.
+HIDDEN = """
+def test_launch_in_secret(student, rng, public):
+    arguments, _ = public.problem(rng, 4243)
+    want = 7.25 * arguments["x"].values
+    student.call("launchScale", **arguments | {"factor": 7.25}).expect("x", want, rtol=1e-6)
+"""
+
+
+@pytest.fixture(scope="session")
+def run_in():
+    def run(folder, *words, status=0):
+        done = subprocess.run([*paths.OWN_COMMAND, *map(str, words)], cwd=folder, capture_output=True, text=True)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def course(tmp_path_factory, run_in):
+    """One private lab, as `author new` makes it, with a hidden case. It counts on a card that nobody has."""
+    top = tmp_path_factory.mktemp("the cöurse")
+    (top / "course.toml").write_text('# Mine.\ndevice = "Z9000"')
+    run_in(top, "author", "new", "stretch")
+    (top / "secret.py").write_text(HIDDEN)
+    with (top / "course.toml").open("a") as file:
+        file.write('hidden = "secret.py"\n')
+    return load_course(top)
