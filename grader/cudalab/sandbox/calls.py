@@ -11,7 +11,7 @@ import os
 import socket
 import tempfile
 import termios
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -53,7 +53,7 @@ _PRCTL_NAMES = (15, 16)  # PR_SET_NAME, PR_GET_NAME
 _DRIVER_IOCTL_TYPES = (0x46, 0x47, 0x00, 0x07)  # NVIDIA's, WSL's, and two of unified memory
 
 Condition = tuple[int, int, int]  # an argument's position, a mask, and what it must leave
-Rule = tuple[str, list[Condition]]
+Rule = tuple[str, Sequence[Condition]]
 
 
 class _Comparison(ctypes.Structure):
@@ -135,8 +135,9 @@ def _compile(role: Role, may_truncate: bool) -> bytes:
         if result < 0:
             raise OSError(-result, f"libseccomp: {os.strerror(-result)}")
 
-    def add(action: int, call: str, conditions: list[Condition]) -> None:
-        comparisons = (_Comparison * len(conditions))(*((at, _MASKED_EQUAL, *rest) for at, *rest in conditions))
+    def add(action: int, call: str, conditions: Sequence[Condition]) -> None:
+        fields = [_Comparison(position, _MASKED_EQUAL, mask, value) for position, mask, value in conditions]
+        comparisons = (_Comparison * len(fields))(*fields)
         if (number := library.seccomp_syscall_resolve_name(call.encode())) >= 0:  # this architecture has it
             check(library.seccomp_rule_add_array(context, action, number, len(conditions), comparisons))
 

@@ -1,5 +1,6 @@
 """Runs a student's whole program, by arguments, files and exit status."""
 
+import os
 import shlex
 import tempfile
 from collections.abc import Callable, Mapping
@@ -45,6 +46,7 @@ class Running:
                 prepare=rules.apply,
             )
         self._session.begin(rules.allowance)
+        self._umask = os.umask(0o022)  # it may run as another user, and must read what the test writes meanwhile
 
     def wait_until(self, condition: Callable[[], object]) -> bool:
         """False if the program ends, or is stopped at a limit, without the condition coming true."""
@@ -76,4 +78,5 @@ class Running:
         return run
 
     def close(self) -> None:
+        os.umask(self._umask)
         self._session.close()

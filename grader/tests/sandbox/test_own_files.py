@@ -94,6 +94,14 @@ def test_a_file_that_the_program_spoiled_is_its_failure_and_other_trouble_is_not
     assert blamed(errno.ENOENT, "submission0/build/program") is None
 
 
+TESTS = f"""def test_run(student):  # {SECRET}
+    with student.start() as running:
+        (running.folder / "draft").write_text("x")
+        (running.folder / "draft").rename(running.folder / "late")
+        running.finish().expect_success()
+"""
+
+
 @pytest.fixture
 def checked(python_on, tmp_path):
     """Checks a text as a lab whose only test runs the program, with the skeleton's place in the lab's own folder."""
@@ -101,12 +109,12 @@ def checked(python_on, tmp_path):
     lab.mkdir(parents=True)
     shutil.copy(LAB.exports, lab)
     (lab / "lab.toml").write_text('title = "t"\nfile = "vector_add.cu"\n[[steps]]\nid = "run"\npoints = 1\n')
-    (lab / LAB.tests.name).write_text(f"def test_run(student):  # {SECRET}\n    student.run().expect_success()\n")
+    (lab / LAB.tests.name).write_text(TESTS)
 
     def check(machine, text):
         (lab / LAB.file).write_text(text.replace("TESTS", str(lab / LAB.tests.name)))
         words = [paths.ROOT / "grader/start.py", "check", lab, lab / LAB.file, "--backend=emulator", "--json=out"]
-        done = subprocess.run([*python_on(machine), *words], cwd=tmp_path, capture_output=True, text=True)
+        done = subprocess.run([*python_on(machine), *words], cwd=tmp_path, capture_output=True, text=True, umask=0o77)
         record = (tmp_path / "out").read_text()
         return json.loads(record), done.stdout + done.stderr + record
 
@@ -155,7 +163,9 @@ int main() {
     int ends[2];
     char byte = 0;
     if (pipe(ends) != 0) return 1;
-    std::thread([&] { write(ends[1], "x", 1); }).join();
+    while (!fs::exists("late")) usleep(1000);
+    const char late = std::ifstream("late").get();
+    std::thread([&] { write(ends[1], &late, 1); }).join();
     read(ends[0], &byte, 1);
     fs::create_directories("a/b");
     std::ofstream("a/b/c") << byte;
