@@ -20,7 +20,7 @@ from unittest.mock import MagicMock
 import numpy as np
 
 from cudalab.execution.submission import Submission
-from cudalab.labs import Lab, course, read_toml
+from cudalab.labs import Lab, bundled_labs, read_toml
 from cudalab.regions import whole_source
 from cudalab.toolchain import Gpu
 
@@ -29,7 +29,7 @@ REFERENCE = "reference"
 
 
 def timed_labs() -> list[Lab]:
-    return [lab for lab in course() if (FOLDER / f"{lab.id}.toml").is_file()]
+    return [lab for lab in bundled_labs() if (FOLDER / f"{lab.id}.toml").is_file()]
 
 
 def is_held_out(lab_id: str, name: str) -> bool:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cudalab.author import Case, verify_all
-from cudalab.labs import Lab, course, find_lab, read_toml
+from cudalab.labs import Lab, bundled_labs, find_lab, read_toml
 from cudalab.record import Record
 
 PLAIN_UPDATES = """\
@@ -88,7 +88,7 @@ def verdict_of(record: Record) -> str:
 
 
 def main() -> int:
-    labs = [find_lab(name) for name in sys.argv[1:]] or course()
+    labs = [find_lab(name) for name in sys.argv[1:]] or bundled_labs()
     mutants = [mutant for lab in labs for mutant in mutants_of(lab)]
     reasons = read_toml(Path(__file__).with_name("survivors.toml"))
     tally: Counter[tuple[str, str]] = Counter()

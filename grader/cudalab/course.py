@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cudalab.errors import CudalabError
-from cudalab.labs import MANIFEST, Lab, bundled_labs, find_lab, folder_named, id_of, lab_folders, load_lab
+from cudalab.labs import MANIFEST, NO_LABS, Lab, bundled_labs, find_lab, folder_named, id_of, lab_folders, load_lab
 from cudalab.manifest import Table, read_toml, suggestion
 from cudalab.paths import LABS
 from cudalab.pins import TOOLS, Pins
@@ -65,7 +65,9 @@ def find_course(start: Path | None = None) -> Course | None:
 def labs_here() -> list[Lab]:
     """Those of the course that the current directory lies in, or else the bundled ones."""
     course = find_course()
-    return course.labs if course else bundled_labs()
+    if labs := course.labs if course else bundled_labs():
+        return labs
+    raise CudalabError(f"there is no {COURSE_FILE} here. {NO_LABS}")
 
 
 def lab_named(name: str) -> Lab:

@@ -12,6 +12,7 @@ from cudalab.paths import LABS
 from cudalab.pins import Pins
 
 MANIFEST = "lab.toml"
+NO_LABS = "This copy of cudalab has no labs of its own: run it in your course's folder."
 
 
 @dataclass(frozen=True)
@@ -132,10 +133,8 @@ def _step(entry: Table, earlier: list[str]) -> Step:
 
 
 def bundled_labs() -> list[Lab]:
-    return [load_lab(folder) for folder in _bundled_folders()]
-
-
-course = bundled_labs
+    """There are none in the copy of cudalab that a handout or an autograder carries."""
+    return [load_lab(folder) for folder in lab_folders(LABS)]
 
 
 def find_lab(name: str) -> Lab:
@@ -144,14 +143,8 @@ def find_lab(name: str) -> Lab:
         return load_lab(folder)
     if Path(name, MANIFEST).is_file():
         return load_lab(Path(name))
-    ids = list(map(id_of, _bundled_folders()))
-    raise CudalabError(f"there is no lab called {name}. {suggestion(name, ids, 'labs')}")
-
-
-def _bundled_folders() -> list[Path]:
-    if folders := lab_folders(LABS):
-        return folders
-    raise CudalabError("this copy of cudalab has no labs of its own: run it in your course's folder")
+    ids = list(map(id_of, lab_folders(LABS)))
+    raise CudalabError(f"there is no lab called {name}. {suggestion(name, ids, 'labs') if ids else NO_LABS}")
 
 
 def lab_folders(top: Path) -> list[Path]:

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from cudalab import paths
+from cudalab.course import lab_named
 from cudalab.errors import CudalabError
-from cudalab.labs import find_lab
 from cudalab.workspace.layout import blank
 
 _FOLDER = Path("cudalab-cells")  # apart from any file that the student edits by hand
@@ -44,7 +44,7 @@ def register(shell: Any) -> None:
 
 
 def _start(shell: Any, name: str) -> None:
-    lab = find_lab(name)
+    lab = lab_named(name)
     _display({"text/markdown": (lab.folder / "README.md").read_text(encoding="utf-8"), "text/plain": lab.title})
     shell.set_next_input(f"%%cudalab {lab.id}\n{blank(lab).decode()}")
 
@@ -53,7 +53,7 @@ def _run_cell(words: list[str], cell: str) -> None:
     words = words[1:] if words[:1] == ["check"] else words
     if not words:
         raise CudalabError("name a lab, as in `%%cudalab vector-add`, or write `%%cudalab run`")
-    lab = None if words[0] == "run" else find_lab(words[0])
+    lab = None if words[0] == "run" else lab_named(words[0])
     name = lab.file if lab else "cell.cu"
     _FOLDER.mkdir(exist_ok=True)
     paths.write_whole(_FOLDER / name, "\n" + cell)  # the magic's own line counts, so line numbers match the editor's

@@ -8,10 +8,10 @@ import pytest
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.intake import choice, open_class
 from cudalab.classroom.store import Answer, AssignedLab, Assignment, Store
-from cudalab.labs import course, find_lab
+from cudalab.labs import find_lab
 from cudalab.record import Record, StepResult
 
-_course = cache(course)
+_bundled_labs = cache(course)
 _find_lab = cache(find_lab)
 
 

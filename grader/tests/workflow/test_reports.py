@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from cudalab.emulator import Finding, Location
-from cudalab.labs import course
+from cudalab.labs import bundled_labs
 from cudalab.record import Record, StepResult
 from cudalab.reports import github, html
 from cudalab.testing import Failure, expect_array
@@ -65,7 +65,9 @@ def test_users_text_stays_text_on_github(odd_record):
     ]
     assert "100%25?[2J%0A::error::forged" in commands[0]
     assert not any("\n" in command for command in commands)
-    row = next(row for row in github.summary(course(), {"vector-add": odd_record}).splitlines() if "script" in row)
+    row = next(
+        row for row in github.summary(bundled_labs(), {"vector-add": odd_record}).splitlines() if "script" in row
+    )
     assert (row.count("|"), set(row) & set("<>[]")) == (5, set())
     assert re.fullmatch(r"::stop-commands::(\w{32})\n.*\n::\1::", github.quoted(ODD), re.S)
 

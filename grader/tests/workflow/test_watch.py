@@ -11,7 +11,7 @@ import time
 import pytest
 
 from cudalab import paths
-from cudalab.labs import course, find_lab
+from cudalab.labs import bundled_labs, find_lab
 
 
 class Terminal:
@@ -62,7 +62,7 @@ def test_each_kind_of_save_is_checked_and_a_pass_moves_on(workspace, terminal, f
     workspace.file.rename(draft)
     workspace.file.write_text(reference)
     screen = terminal.until("q quit")
-    following = course()[(course().index(find_lab("vector-add")) + 1) % len(course())]
+    following = bundled_labs()[(bundled_labs().index(find_lab("vector-add")) + 1) % len(bundled_labs())]
     assert "vector-add is done" in screen
     assert following.title in screen
     assert "✓ vector-add" in workspace("list")

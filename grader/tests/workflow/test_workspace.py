@@ -10,14 +10,14 @@ import subprocess
 import pytest
 
 from cudalab import paths
-from cudalab.labs import course, find_lab
+from cudalab.labs import bundled_labs, find_lab
 from cudalab.workspace.create import git_source
 
 LAB = find_lab("vector-add")
 
 
 def test_init_gives_every_lab_and_no_answer(workspace):
-    for lab in course():
+    for lab in bundled_labs():
         folder = workspace.root / "labs" / lab.folder.name
         assert "TODO" in (folder / lab.file).read_text()
         assert (folder / "README.md").exists()
@@ -25,7 +25,7 @@ def test_init_gives_every_lab_and_no_answer(workspace):
     for name in ".clangd", ".github/workflows/cudalab.yml", "CMakeLists.txt", "common/include/cudalab/check.cuh":
         assert (workspace.root / name).is_file()
     assert os.access(workspace.root / "cudalab", os.X_OK)
-    assert f"0 of {len(course())} done" in workspace("list")
+    assert f"0 of {len(bundled_labs())} done" in workspace("list")
 
 
 def test_init_again_restores_what_is_missing_and_replaces_nothing(workspace):

@@ -10,7 +10,7 @@ from cudalab.classroom.intake.headers import Ambiguous, Headers, plain
 from cudalab.classroom.intake.listing import MOST_SOURCE_BYTES, File, latest
 from cudalab.classroom.intake.names import BACKUP, CLOSED_ARCHIVE, has_words, letters, listed
 from cudalab.classroom.intake.tree import Refused
-from cudalab.labs import Lab, course
+from cudalab.labs import Lab, bundled_labs
 from cudalab.workspace.layout import blank
 
 _MOST_CANDIDATES = 30
@@ -24,7 +24,7 @@ class Chooser:
         self._lab = lab
         self._stem = _stem(lab.file)
         self._is_alone = all(other.id == lab.id for other in labs)
-        others = [other for other in (*labs, *course()) if other.id != lab.id]
+        others = [other for other in (*labs, *bundled_labs()) if other.id != lab.id]
         self._other_ids = {other.id for other in others}
         self._other_stems = {_stem(other.file) for other in others} - {self._stem}
         self._skeleton = blank(lab).split()
