@@ -122,10 +122,10 @@ void followUndefined(Reporter& reporter, const Instruction& instruction, const A
                      const Lanes& lanes, Taint* taints) {
     const Rows inputs(instruction.rows + instruction.outputs, instruction.inputs);
     const LaneMask active = lanes.active();
-    const auto require = [&](Rows rows, std::string_view use, bool onlyComputed = false) {
+    const auto require = [&](Rows rows, std::string_view use) {
         for (const RowRef row : rows) {
             const Taint& taint = taintOf(taints, row);
-            if (const LaneMask bad = active & (onlyComputed ? taint.computed : taint.undefined))
+            if (const LaneMask bad = active & taint.undefined)
                 return reportUndefinedUse(reporter, taint.origin, bad, use, line);
         }
     };
@@ -141,10 +141,7 @@ void followUndefined(Reporter& reporter, const Instruction& instruction, const A
         case Effect::asyncStore:
         case Effect::atomic:
             require(inputs.first(2), "decided an address");
-            if (about.effect == Effect::atomic)
-                require(inputs.subspan(2), "went into an atomic");
-            else
-                require(inputs.subspan(2), "went into a result that was stored", true);
+            if (about.effect == Effect::atomic) require(inputs.subspan(2), "went into an atomic");
             break;
         case Effect::branch:
         case Effect::barrier:

@@ -38,7 +38,7 @@ void reportUndefinedUse(Reporter& reporter, const Origin& origin, LaneMask lanes
                         uint32_t useLine);
 
 // Call before an instruction runs. Reports the uses that matter, and marks the outputs; those of loads, calls and
-// shuffles are left to the engine.
+// shuffles, and the values of stores, are left to the engine.
 void followUndefined(Reporter& reporter, const Instruction& instruction, const Annotation& about, uint32_t line,
                      const Lanes& lanes, Taint* taints);
 

@@ -41,7 +41,7 @@ void asyncStore(Lanes& lanes, const Instruction& instruction) {
                    .studentLine = core.frame->studentLine};
     for (uint32_t row = 0; row < instruction.inputs; ++row) {
         copy.rows[row] = core.read(instruction.rows[row]);
-        copy.undefined[row] = core.movedUndefinedLanes(instruction.rows[row]);
+        copy.undefined[row] = taintOf(core.frame->taints.data(), instruction.rows[row]).undefined;
     }
     store(core, copy, copy.lanes, false);
     // More than this would not fit in shared memory, so the oldest have been overwritten.

@@ -131,11 +131,6 @@ struct Core : Lanes {
     [[nodiscard]] uint32_t lineOf(const Instruction& instruction) const {
         return lineOf(program.about(instruction).line);
     }
-    // A value that was computed on is reported when it is stored, so only moved ones stay undefined in memory.
-    [[nodiscard]] LaneMask movedUndefinedLanes(RowRef row) const {
-        const Taint& taint = taintOf(frame->taints.data(), row);
-        return warp->tainted ? taint.undefined & ~taint.computed : 0;
-    }
     void markUndefined(RowRef row, LaneMask lanes, const Origin& origin, bool computed = false);
     void follow(const Instruction& instruction) {
         if (warp->tainted) [[unlikely]]

@@ -3,6 +3,7 @@
 #include "checks/bounds.hpp"
 #include "compiler/addresses.hpp"
 #include "engine/memory_access.hpp"
+#include "engine/spoilt.hpp"
 
 namespace cudalab {
 namespace {
@@ -19,6 +20,7 @@ void accessAt(Core& core, const Instruction& instruction, const Site& site, uint
         const uint32_t shift = at % 4 * 8;
         Row& word = local.words[at / 4];
         LaneMask* defined = &local.defined[at];
+        const auto placeOf = [&](uint32_t lane) { return localPlace(core, lane, at); };
         if (site.access == Access::read) {
             const uint32_t keep = site.isSigned ? ~0U : ~0U >> unused;
             core.write(instruction.rows[row], rowOf([&](uint32_t lane) {
@@ -26,10 +28,11 @@ void accessAt(Core& core, const Instruction& instruction, const Site& site, uint
                        }));
             LaneMask undefined = lanes;
             for (uint32_t byte = 0; byte < bytes; ++byte) undefined &= ~defined[byte];
-            if (undefined != 0 && tracksUndefined(site, address))
-                core.markUndefined(instruction.rows[row], undefined,
-                                   {Origin::Kind::memory, site.elementBytes, core.lineOf(site.line),
-                                    core.warp->firstThread + firstLane(undefined), address + uint64_t{row} * bytes});
+            if (undefined == 0 || !tracksUndefined(site, address)) continue;
+            core.markUndefined(instruction.rows[row], undefined,
+                               {Origin::Kind::memory, site.elementBytes, core.lineOf(site.line),
+                                core.warp->firstThread + firstLane(undefined), address + uint64_t{row} * bytes});
+            recallSpoilt(core, instruction.rows[row], undefined, placeOf);
             continue;
         }
         const RowRef source = instruction.rows[instruction.outputs + 2 + row];
@@ -37,7 +40,8 @@ void accessAt(Core& core, const Instruction& instruction, const Site& site, uint
         const uint32_t field = ~0U >> unused << shift;
         word = rowOf(
             [&](uint32_t lane) { return word[lane] ^ ((word[lane] ^ value[lane] << shift) & field & taking[lane]); });
-        const LaneMask undefined = core.movedUndefinedLanes(source);
+        const LaneMask undefined =
+            site.inLibrary ? reportStored(core, source, lanes, site) : noteSpoilt(core, source, lanes, placeOf);
         for (uint32_t byte = 0; byte < bytes; ++byte) defined[byte] = (defined[byte] & ~lanes) | (lanes & ~undefined);
     }
 }

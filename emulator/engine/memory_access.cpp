@@ -4,6 +4,7 @@
 #include "compiler/addresses.hpp"
 #include "engine/buffers.hpp"
 #include "engine/perform.hpp"
+#include "engine/spoilt.hpp"
 
 namespace cudalab {
 namespace {
@@ -177,6 +178,9 @@ std::optional<std::byte> peek(Core& core, uint32_t lane, uint64_t address) {
     if (address::tagOf(address) == Tag::local) {
         const auto offset = static_cast<uint32_t>(address::Local::decode(address).offset);
         if (offset / 4 >= core.warp->local.words.size()) return {};
+        if (const Origin* origin = spoiltBy(core, localPlace(core, lane, offset));
+            origin != nullptr && !hasLane(core.warp->local.defined[offset], lane))
+            reportUndefinedUse(core.reporter, *origin, 1U << lane, "went into a result that was printed", origin->line);
         return static_cast<std::byte>(core.warp->local.words[offset / 4][lane] >> offset % 4 * 8);
     }
     if (address::tagOf(address) == Tag::shared) {

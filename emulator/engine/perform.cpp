@@ -4,6 +4,7 @@
 
 #include "compiler/addresses.hpp"
 #include "engine/scramble.hpp"
+#include "engine/spoilt.hpp"
 
 namespace cudalab {
 namespace {
@@ -11,6 +12,13 @@ namespace {
 Origin originOf(const Request& request, uint32_t lane, uint32_t within) {
     return {Origin::Kind::memory, request.site.elementBytes, request.core.lineOf(request.site.line),
             request.core.warp->firstThread + lane, request.address + request.state.shape.delta[lane] + within};
+}
+
+// Where each lane's part of a row is, in the array's storage.
+auto offsetsOf(const Request& request, uint32_t row) {
+    return [&request, row](uint32_t lane) {
+        return request.offset + request.state.shape.delta[lane] + row * request.site.rowBytes();
+    };
 }
 
 // Each block has its own shared memory at the same addresses.
@@ -53,7 +61,7 @@ void applyUpdates(const Request& request, std::byte* lowest, isa::AtomicUpdate u
 }  // namespace
 
 // A word that is partly defined counts as defined: the rest may be a struct's padding.
-void markUndefinedLoad(const Request& request, const DefinedBytes& defined) {
+void markUndefinedLoad(const Request& request, const DefinedBytes& defined, bool shared) {
     const Site& site = request.site;
     const Shape& shape = request.state.shape;
     if (!tracksUndefined(site, request.address)) return;
@@ -68,19 +76,24 @@ void markUndefinedLoad(const Request& request, const DefinedBytes& defined) {
                          << lane;
         }
         undefined &= shape.lanes;
-        if (undefined != 0)
-            request.core.markUndefined(request.instruction.rows[row], undefined,
-                                       originOf(request, firstLane(undefined), row * rowBytes));
+        if (undefined == 0) continue;
+        const RowRef output = request.instruction.rows[row];
+        request.core.markUndefined(output, undefined, originOf(request, firstLane(undefined), row * rowBytes));
+        if (shared) recallSpoilt(request.core, output, undefined, offsetsOf(request, row));
     }
 }
 
-void storeUndefined(const Request& request, DefinedBytes& defined) {
+// A value that was only moved leaves its copy undefined. One that was computed on is a finding, or else is spoilt.
+void storeUndefined(const Request& request, DefinedBytes& defined, bool shared) {
+    Core& core = request.core;
     const Site& site = request.site;
-    const Shape& shape = request.state.shape;
+    const LaneMask lanes = request.state.shape.lanes;
     for (uint32_t row = 0; row < site.rowCount(); ++row) {
-        forEachLane(shape.lanes & request.core.movedUndefinedLanes(request.values()[row]), [&](uint32_t lane) {
-            defined.undefine(request.offset + shape.delta[lane] + row * site.rowBytes(), site.rowBytes());
-        });
+        const auto offsetOf = offsetsOf(request, row);
+        const RowRef value = request.values()[row];
+        const LaneMask undefined = shared && !site.inLibrary ? noteSpoilt(core, value, lanes, offsetOf)
+                                                             : reportStored(core, value, lanes, site);
+        forEachLane(undefined, [&](uint32_t lane) { defined.undefine(offsetOf(lane), site.rowBytes()); });
     }
 }
 
@@ -132,8 +145,10 @@ void updateAtomically(const Request& request, std::byte* data, DefinedBytes& def
             // No atomic is optimised away, and a twin cannot tell whether a library made this one.
             if (!site.exchanges && !core.program.debug && defined.none(at, site.bytes) &&
                 tracksUndefined(site, request.address)) {
-                const Origin origin = originOf(request, lane, 0);
-                reportUndefinedUse(core.reporter, origin, 1U << lane, "went into an atomic", origin.line);
+                const Origin here = originOf(request, lane, 0);
+                const Origin* earlier = shared ? spoiltBy(core, at) : nullptr;
+                reportUndefinedUse(core.reporter, earlier ? *earlier : here, 1U << lane, "went into an atomic",
+                                   here.line);
             }
             defined.define(at, site.bytes);
         });

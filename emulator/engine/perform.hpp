@@ -23,8 +23,8 @@ struct Request {
 };
 
 // The parts that few accesses need.
-void markUndefinedLoad(const Request& request, const DefinedBytes& defined);
-void storeUndefined(const Request& request, DefinedBytes& defined);
+void markUndefinedLoad(const Request& request, const DefinedBytes& defined, bool shared);
+void storeUndefined(const Request& request, DefinedBytes& defined, bool shared);
 void updateAtomically(const Request& request, std::byte* data, DefinedBytes& defined, bool shared);
 void acquireFrom(const Request& request);
 void publishTo(const Request& request);
@@ -48,7 +48,7 @@ template <Access access>
     if constexpr (access == Access::read) {
         transfer::load(core, request.instruction.rows, site, request.state, data + offset, size - offset);
         if (!defined.inPrefix(offset, shape.span) && (shape.span > 512 || !defined.all(offset, shape.span)))
-            markUndefinedLoad(request, defined);
+            markUndefinedLoad(request, defined, shared);
         if (site.strong) [[unlikely]]
             acquireFrom(request);
     } else if constexpr (access == Access::write) {
@@ -64,7 +64,7 @@ template <Access access>
                 shape.forEachRange([&](uint32_t delta, uint32_t bytes) { defined.define(offset + delta, bytes); });
         }
         if (core.warp->tainted) [[unlikely]]
-            storeUndefined(request, defined);
+            storeUndefined(request, defined, shared);
         if (site.strong) [[unlikely]]
             publishTo(request);
     } else {

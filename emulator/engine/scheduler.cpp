@@ -86,6 +86,7 @@ std::unique_ptr<Block> Scheduler::start(uint64_t index) {
     block->clock = {};
     block->cycles = 0;
     block->countedBarriers = {};
+    if (!block->spoilt.empty()) block->spoilt.clear();
     if (block->sharedRaces) {
         std::ranges::fill(block->shared, std::byte{});
         block->sharedDefined.undefineAll();

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "checks/races.hpp"
@@ -99,6 +100,7 @@ struct Block {
     uint64_t cycles = 0;  // what clock() reads
     std::vector<std::byte> shared;
     DefinedBytes sharedDefined;
+    std::unordered_map<uint64_t, Origin> spoilt;  // see spoilt.hpp
     std::optional<SharedRaceDetector> sharedRaces;
     std::array<CountedBarrier, 16> countedBarriers;
 };

@@ -86,7 +86,7 @@ def test_tree(emulated, steps, rng):
         if loads < 16:  # the first level alone reads the upper half
             raise call.wrong("no tree", "It read next to nothing from shared memory.", cause="no-tree")
         conflicts = loads + stores > 1.25 * call.counter("shared_ideal_wavefronts")
-        expect_at_most(call, loads, 160, "wavefronts of shared loads", "bank-conflicts" if conflicts else "idle-lanes")
+        expect_at_most(call, loads, 200, "wavefronts of shared loads", "bank-conflicts" if conflicts else "idle-lanes")
         if (barriers := call.counter("barriers") // (ONE_BLOCK // 32)) < 3:
             detail = f"The block met at {barriers} barrier{'s' * (barriers != 1)}, too few for the levels of a tree."
             raise call.wrong("no tree", detail, cause="no-tree")

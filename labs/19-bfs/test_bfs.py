@@ -109,6 +109,6 @@ def test_work(emulated, steps, rng):
     size = len(case.distance) + len(case.arrays["neighbours"].values)
     touched = call.counter("global_load_sectors") + call.counter("global_atomics")
     expect_at_most(call, touched, 5 * size, "sectors loaded and atomics", "sweeps")
-    busiest = max((np.prod(launch.grid) * np.prod(launch.block) for launch in call.launches), default=0)
-    if busiest < 32:
-        raise call.wrong("the search is not parallel", "No launch had even a warp of threads.", cause="serial")
+    if (busy := call.counter("active_lanes") / max(call.counter("instructions"), 1)) < 2:
+        detail = f"An instruction ran in {busy:.1f} lanes on average, and the least is 2."
+        raise call.wrong("the search is not parallel", detail, cause="serial")

@@ -30,6 +30,10 @@ std::vector<Case> cases() {
     const std::string readNeighbour = "xor.b32 %r1, %t, 1; mad.lo.u32 %r1, %r1, 4, %s; ld.shared.u32 %r2, [%r1];";
     const std::string readOtherWarp = "xor.b32 %r1, %t, 32; mad.lo.u32 %r1, %r1, 4, %s; ld.shared.u32 %r2, [%r1];";
     const std::string writeOwn = "st.shared.u32 [%st], %t;";
+    const std::string spoil = "ld.global.u32 %r1, [%bi]; add.u32 %r1, %r1, 1;";
+    const std::string spoilShared = spoil + "st.shared.u32 [%st], %r1;";
+    const std::string spoilLocal = ".local .align 4 .b8 own[4];" + spoil + "st.local.u32 [own], %r1;";
+    const std::string copyOut = "ld.shared.u32 %r2, [%st]; st.global.u32 [%ai], %r2;";
     const std::string storeFragment =
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%s], {%t, %t, %t, %t, %t, %t, %t, %t}, 16;";
     return {
@@ -82,6 +86,13 @@ std::vector<Case> cases() {
         {"UndefinedComputedAndDropped", 1, 32, "",
          "ld.global.u32 %r1, [%bi]; add.u32 %r1, %r1, 1; setp.gt.u32 %p1, %t, 40; selp.u32 %r1, %r1, 0, %p1; "
          "st.global.u32 [%ai], %r1;"},
+        {"UndefinedComputedIntoShared", 1, 32, "", spoilShared},
+        {"UndefinedComputedIntoSharedAndCopiedOut", 1, 32, "uninitialized-read", spoilShared + copyOut},
+        {"UndefinedComputedIntoSharedAndReplaced", 1, 32, "",
+         spoilShared + "ld.global.u32 %r3, [%bi]; st.shared.u32 [%st], %r3;" + copyOut},
+        {"UndefinedComputedIntoLocal", 1, 32, "", spoilLocal},
+        {"UndefinedComputedIntoLocalAndCopiedOut", 1, 32, "uninitialized-read",
+         spoilLocal + "ld.local.u32 %r2, [own]; st.global.u32 [%ai], %r2;"},
         {"UndefinedBranch", 1, 32, "uninitialized-read",
          "ld.shared.u32 %r1, [%st]; setp.eq.u32 %p1, %r1, 0; @%p1 ret; st.global.u32 [%ai], 1;"},
         {"UndefinedBehindAFalseGuard", 1, 32, "",
