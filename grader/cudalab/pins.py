@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cudalab import __version__, paths
+from cudalab import __version__
 from cudalab.errors import CudalabError
+from cudalab.memo import remembered
 
 if TYPE_CHECKING:
     from cudalab.toolchain import Gpu
@@ -58,13 +59,10 @@ def tool_versions(gpu: "Gpu | None") -> dict[str, str]:
 
 
 def _compiler_version(compiler: Path) -> str:
-    memo = paths.cache_folder() / f"g++-{paths.fingerprint(compiler)}.txt"
-    with suppress(OSError):
-        return memo.read_text()
-    version = subprocess.run([compiler, "-dumpfullversion"], capture_output=True, text=True).stdout.strip()
-    with suppress(OSError):
-        paths.write_whole(memo, version)
-    return version
+    def ask() -> bytes:
+        return subprocess.run([compiler, "-dumpfullversion"], capture_output=True).stdout.strip()
+
+    return remembered(["version", compiler], ask).decode()
 
 
 def _words(name: str) -> str:

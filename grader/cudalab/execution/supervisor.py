@@ -88,8 +88,8 @@ class Supervisor:
         self._allowance = allowance
         self._process.limit_memory(allowance.memory_bytes)
         self._started = self._last_look = time.monotonic()
-        self._cpu_before = _usage(self._process.command_pid).cpu_seconds
-        self._device_cpu_before = _usage(self._device_pid).cpu_seconds
+        self._cpu_before = _cpu_seconds(self._process.command_pid)
+        self._device_cpu_before = _cpu_seconds(self._device_pid)
         self._idle_seconds = 0.0
         self._output_bytes = 0
 
@@ -174,36 +174,34 @@ class Supervisor:
         now = time.monotonic()
         if now - self._last_look < _TICK_SECONDS:
             return ""
-        own, device = _usage(self._process.command_pid), _usage(self._device_pid)
-        if not own.running and not device.running:
+        own, device = self._process.command_pid, self._device_pid
+        if not _is_running(own) and not _is_running(device):
             # A long gap means that we were not running ourselves, and the process may have been waiting for us.
             self._idle_seconds += min(now - self._last_look, 2 * _TICK_SECONDS)
         self._last_look = now
         used = {
             "output_bytes": self._output_bytes,
-            "cpu_seconds": own.cpu_seconds - self._cpu_before,
-            "device_cpu_seconds": device.cpu_seconds - self._device_cpu_before,
+            "cpu_seconds": _cpu_seconds(own) - self._cpu_before,
+            "device_cpu_seconds": _cpu_seconds(device) - self._device_cpu_before,
             "idle_seconds": self._idle_seconds,
             "wall_seconds": now - self._started,
         }
         return next((limit for limit, amount in used.items() if amount > getattr(self._allowance, limit)), "")
 
 
-@dataclass
-class _Usage:
-    cpu_seconds: float = 0
-    running: bool = False
+def _cpu_seconds(pid: int | None) -> float:
+    return sum(map(int, _stat(f"/proc/{pid}")[11:15])) / os.sysconf("SC_CLK_TCK")
 
 
-def _usage(pid: int | None) -> _Usage:
-    def fields(folder: Path) -> list[bytes]:
-        """Those of proc_pid_stat(5), from the third on."""
-        return (folder / "stat").read_bytes().rpartition(b") ")[2].split()
+def _is_running(pid: int | None) -> bool:
+    with suppress(OSError):
+        states = (_stat(f"/proc/{pid}/task/{thread}")[:1] for thread in os.listdir(f"/proc/{pid}/task"))
+        return any(state in ([b"R"], [b"D"]) for state in states)
+    return False
 
-    usage = _Usage()
-    with suppress(OSError, IndexError):
-        folder = Path(f"/proc/{pid}")
-        whole = fields(folder)
-        usage.cpu_seconds = sum(map(int, whole[11:15])) / os.sysconf("SC_CLK_TCK")
-        usage.running = any(fields(thread)[0] in b"RD" for thread in (folder / "task").iterdir())
-    return usage
+
+def _stat(folder: str) -> list[bytes]:
+    """The fields of proc_pid_stat(5) from the third on, or none once the process is gone."""
+    with suppress(OSError), open(f"{folder}/stat", "rb", buffering=0) as file:
+        return file.read(4096).rpartition(b") ")[2].split()
+    return []

@@ -16,7 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from cudalab import paths
+from cudalab.memo import file_of, remembered
 
 # Only a tool may start processes, and only a program on a GPU may talk to its driver.
 Role = Literal["tool", "device", "program", "gpu-program"]
@@ -68,10 +68,9 @@ class _Comparison(ctypes.Structure):
 @cache
 def filter_file(role: Role, may_truncate: bool) -> Path:
     """Raises OSError if the machine has no libseccomp."""
-    file = paths.cache_folder() / f"filter-{paths.fingerprint(Path(__file__), os.uname().machine, role, may_truncate)}"
-    if not file.exists():
-        paths.write_whole(file, _compile(role, may_truncate))
-    return file
+    key = [Path(__file__), os.uname().machine, role, may_truncate]
+    remembered(key, lambda: _compile(role, may_truncate))
+    return file_of(key).resolve(strict=True)
 
 
 def _one_of(call: str, position: int, *values: int, mask: int = _INT) -> list[Rule]:

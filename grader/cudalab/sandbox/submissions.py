@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cudalab import paths
 from cudalab.errors import CudalabError
+from cudalab.memo import remembered
 from cudalab.process import spawn
 from cudalab.sandbox.modes import Mode, go_without, machine_mode
 from cudalab.sandbox.policy import Policy
@@ -74,14 +75,16 @@ def tried_mode(gpu: Gpu | None) -> Mode:
     nvcc = gpu.nvcc if gpu else find_nvcc()
     system = system_for(nvcc.path, nvcc.root)
     rules = sorted(Path(__file__).parent.glob("*.py"))
-    key = paths.fingerprint(mode, gpu, with_driver(system) if gpu else system, os.uname().release, *rules)
-    passed = paths.cache_folder() / f"trial-{key}"
-    if not passed.exists():
-        try:
-            _try(gpu, mode)
-        except (CudalabError, OSError) as error:
-            return Mode("none", why_not=f"a trial failed under {mode.name}: {error}")
-        passed.touch()
+    key = [mode, gpu, with_driver(system) if gpu else system, os.uname().release, *rules]
+
+    def passes() -> bytes:
+        _try(gpu, mode)
+        return b"passed"
+
+    try:
+        remembered(key, passes)
+    except (CudalabError, OSError) as error:
+        return Mode("none", why_not=f"a trial failed under {mode.name}: {error}")
     return mode
 
 

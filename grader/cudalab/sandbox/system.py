@@ -15,6 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from cudalab import paths
+from cudalab.memo import remembered
 
 NVCC_VARIABLES = ("NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")  # they choose its host compiler
 _HOST_TOOLS = ("gcc", "g++", "as", "ld", "nm", "addr2line", "bash")
@@ -47,11 +48,9 @@ class System:
 def system_for(nvcc: str, toolkit: str) -> System:
     tools = map(Path, _existing([nvcc, shutil.which("g++") or "", _LOADER_CACHE]))
     settings = [os.environ.get(name) for name in (*NVCC_VARIABLES, "LD_LIBRARY_PATH")]
-    key = paths.fingerprint(Path(__file__), *tools, *settings, str(paths.ROOT))
-    memo = paths.cache_folder() / f"system-{key}.json"
-    if not memo.exists():
-        paths.write_whole(memo, json.dumps(asdict(_discover(nvcc, toolkit))))
-    return System(**{name: tuple(names) for name, names in json.loads(memo.read_text()).items()})
+    key = [Path(__file__), *tools, *settings, str(paths.ROOT)]
+    fact = remembered(key, lambda: json.dumps(asdict(_discover(nvcc, toolkit))).encode())
+    return System(**{name: tuple(names) for name, names in json.loads(fact).items()})
 
 
 @cache

@@ -1,5 +1,7 @@
 """Compares a student's array with the right one, and says where and how it is wrong."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -52,8 +54,11 @@ def expect_array(
 
 def first_change(name: str, before: Array, after: Array) -> str | None:
     """The first element whose bits differ."""
-    changed = bytes_of(before) != bytes_of(after)
-    return element_name(name, before.shape, int(changed.argmax()) // before.itemsize) if changed.any() else None
+    word = math.gcd(before.itemsize, 8)
+    changed = bytes_of(before).view(f"u{word}") != bytes_of(after).view(f"u{word}")
+    if not changed.any():
+        return None
+    return element_name(name, before.shape, int(changed.argmax()) * word // before.itemsize)
 
 
 def element_name(name: str, shape: tuple[int, ...], position: int) -> str:

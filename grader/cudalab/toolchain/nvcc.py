@@ -1,6 +1,7 @@
 """Finds an nvcc that will serve: the one on PATH, or else NVIDIA's wheels, which need no root."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -11,7 +12,8 @@ from functools import cache
 from pathlib import Path
 
 from cudalab.errors import CudalabError
-from cudalab.paths import cache_folder, fingerprint, locked, write_whole
+from cudalab.memo import remembered
+from cudalab.paths import cache_folder, locked
 
 # The emulator's libcudart has the ABI of this major version.
 CUDA_MAJOR = 13
@@ -55,14 +57,17 @@ def find_nvcc(oldest: int = CUDA_MAJOR, newest: int = CUDA_MAJOR) -> Nvcc:
 
 def _inspect(nvcc: Path) -> Nvcc:
     """Tries the compiler out, once for each pair of nvcc and g++."""
-    memo = cache_folder() / f"nvcc-{fingerprint(nvcc, Path(shutil.which('g++') or ''))}.json"
-    if memo.exists() and Path((known := Nvcc(**json.loads(memo.read_text()))).root).is_dir():
-        return known
+    key = ["nvcc", nvcc, Path(shutil.which("g++") or ""), os.path.realpath(nvcc), os.environ.get("NVCC_CCBIN")]
+    known = Nvcc(**json.loads(remembered(key, lambda: json.dumps(asdict(_try_out(nvcc))).encode())))
+    return known if Path(known.root).is_dir() else _try_out(nvcc)
+
+
+def _try_out(nvcc: Path) -> Nvcc:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "empty.cu").touch()
         try:
             done = subprocess.run(
-                [nvcc, "--verbose", "--cuda", "empty.cu"],
+                [nvcc, "--verbose", "--ptx", "empty.cu"],
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -77,9 +82,7 @@ def _inspect(nvcc: Path) -> Nvcc:
         raise _UnusableError(re.sub(r"(?m)^#\$.*\n", "", done.stderr)[-2000:])
     root = Path(here[1]).resolve().parent
     libraries = next((file.parent for file in sorted(root.glob("lib*/libcudart.so*"))), root)
-    found = Nvcc(str(nvcc), ".".join(version), str(root), str(libraries))
-    write_whole(memo, json.dumps(asdict(found)))
-    return found
+    return Nvcc(str(nvcc), ".".join(version), str(root), str(libraries))
 
 
 def _install_wheels() -> Path:
