@@ -1,11 +1,9 @@
 // Answers the grader's requests. It shares a process with the student's code, so it is told nothing worth stealing.
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <bit>
-#include <csignal>
 #include <cstdio>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -165,7 +163,6 @@ void serve(int socket) {
 }  // namespace
 
 int start(int argc, char** argv, int (*submissionMain)(int, char**)) {
-    if (graderSocket() >= 0) prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (sharedFile() >= 0) {
         serve(graderSocket());
         _exit(0);

@@ -64,9 +64,9 @@ int main(int, char** words) {
 
     std::array<char, 16> name{};
     std::snprintf(name.data(), name.size(), "%d", child);
-    // While it is open, the kernel keeps the inode that Landlock's rule for /proc/self is tied to.
+    // While these are open, the kernel keeps the inodes that Landlock's rules for /proc/self are tied to.
     const int process = openat(processes, name.data(), O_PATH);
-    openat(process, "task", O_PATH);
+    [[maybe_unused]] const int threads = openat(process, "task", O_PATH);
     orders.each("pass", [](const char* number) { close(static_cast<int>(std::strtol(number, nullptr, 10))); });
     orders.tell(name.data());
     return endLike(watchOver(orders, child, process, scratch));

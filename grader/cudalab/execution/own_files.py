@@ -21,6 +21,7 @@ _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tcc",
 _SOURCES = (".cu", ".c", ".cc", ".cpp", ".cxx")
 # Any quoted name, since a macro may carry it to the #include.
 _NAME = re.compile(rb'"([^"\n\0]{1,1000}\.\w{1,3})"')
+_ABSOLUTE_INCLUDE = re.compile(rb'(\binclude[ \t]*")(/[^"\n]*)')
 
 
 @dataclass
@@ -51,15 +52,19 @@ class OwnFiles:
 
     def copy_to(self, folder: Path) -> Path:
         """Returns the source's copy."""
+
+        def redirected(include: re.Match[bytes]) -> bytes:
+            is_own = Path(os.fsdecode(include[2])) in self.texts
+            return include[1] + bytes(folder) * is_own + include[2]
+
         for name, text in self.texts.items():
-            for other in self.texts:
-                text = re.sub(
-                    rb'(#\s*include\s*["<])(?=%b[">])' % re.escape(bytes(other)), lambda at: at[1] + bytes(folder), text
-                )
             copy = folder / name.relative_to("/")
             copy.parent.mkdir(parents=True, exist_ok=True)
-            literal = re.sub(rb'["\\]', rb"\\\g<0>", bytes(name)).replace(b"\n", rb"\n")
-            copy.write_bytes(b'#line 1 "%b"\n%b' % (literal, text))
+            if (real := name.resolve()).is_relative_to(paths.COMMON_INCLUDE):  # a copy would get past `#pragma once`
+                copy.write_text(f"#include <{real.relative_to(paths.COMMON_INCLUDE)}>\n")
+            else:
+                literal = re.sub(rb'["\\]', rb"\\\g<0>", bytes(name)).replace(b"\n", rb"\n")
+                copy.write_bytes(b'#line 1 "%b"\n%b' % (literal, _ABSOLUTE_INCLUDE.sub(redirected, text)))
         return folder / next(iter(self.texts)).relative_to("/")
 
     def explain(self, error: CompileError) -> CompileError:

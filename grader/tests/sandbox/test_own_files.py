@@ -71,6 +71,14 @@ def test_other_files_are_not_and_the_message_says_why(course, name, why):
     assert why in files.explain(CompileError(f"a.cu:2:10: fatal error: {name}: No such file or directory")).output
 
 
+def test_an_own_header_named_by_its_whole_path_is_read_from_its_copy(course, tmp_path):
+    (source := course / "week/ann/a.cu").write_text(f'#include "{source.with_name("my.cuh")}"\n__FILE__ __LINE__')
+    (files := OwnFiles(LAB, source)).gather()
+    source.with_name("my.cuh").unlink()
+    text = subprocess.check_output(["g++", "-E", "-xc++", files.copy_to(tmp_path / "copies")], text=True)
+    assert text.splitlines()[-1] == f'"{source}" 2'
+
+
 def test_a_hand_in_reaches_only_its_own_folder(course):
     assert len(gathered(course, "../shared/x.cuh", course / "week").texts) == 2
     assert len(gathered(course, "../shared/x.cuh", course / "week/ann").texts) == 1
