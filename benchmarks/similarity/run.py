@@ -77,9 +77,8 @@ def scale(size, lab_id="scan"):
         print(f"{size} students: {seconds:.1f} s of CPU time, and a report of {megabytes:.1f} MB")
         pairs = {frozenset((lead.first.id, lead.second.id)) for lead in report.comparison.leads}
         found = sum(frozenset((students[at - 1].id, students[at].id)) in pairs for at in range(19, size, 20))
-        print(
-            f"  {found} of {size // 20} copies found, among {len(pairs)} leads; {len(report.comparison.too_short)} too short"
-        )
+        too_short = len(report.comparison.too_short)
+        print(f"  {found} of {size // 20} copies found, among {len(pairs)} leads; {too_short} too short to judge")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from cudalab.similarity.passages import side_by_side
 FOLDER = "similarity"
 _FORMAT = 1
 _MOST_PAGES = 200  # for each lab
+_SMALL_GROUP = 4  # has a page for each of its pairs
 _OUR_PAGE = re.compile(r".+-pair-\d+\.html")
 
 
@@ -30,7 +31,11 @@ class Group:
     """Answers that leads join, directly or through others."""
 
     members: list[Work]
-    leads: list[Lead] = field(default_factory=list)
+    leads: list[Lead] = field(default_factory=list)  # first, those that join all the members with the fewest pairs
+
+    @property
+    def leads_to_show(self) -> list[Lead]:
+        return self.leads if len(self.members) <= _SMALL_GROUP else self.leads[: len(self.members) - 1]
 
 
 @dataclass
@@ -89,7 +94,7 @@ def _report(lab: Lab, works: list[Work], folder: Path) -> LabReport:
 
 
 def _groups(leads: list[Lead]) -> list[Group]:
-    """The group with the closest pair first. Within one, the leads that bring in a member come before the others."""
+    """The group with the closest pair first."""
     group_of: dict[Work, Group] = {}
     joining = set()
     for lead in leads:
@@ -106,7 +111,7 @@ def _groups(leads: list[Lead]) -> list[Group]:
 
 def _in_turn(groups: list[Group]) -> Iterator[Lead]:
     """So that one large group cannot take every page."""
-    for turn in zip_longest(*(group.leads for group in groups)):
+    for turn in zip_longest(*(group.leads_to_show for group in groups)):
         yield from filter(None, turn)
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from cudalab.similarity.given import Given
 
-# Amounts are in names, numbers and operators. benchmarks/similarity fixes these four, and tests them.
+# Amounts are in names, numbers and operators. benchmarks/similarity tests these four.
 SHORTEST = 75  # of an answer, less the skeleton
 LEAST_SHARED = 30  # after what is common has been discounted
 LEAST_SHARE = 0.6  # of the shorter answer
@@ -18,7 +18,8 @@ _NEAR_COPY = 0.75
 _LARGEST_RING = 10  # in a class so small that they are most of it
 _FEWEST_AUTHORS = 12  # a smaller class says too little of what is common, and is taken to be this large
 # These bound the work for each answer, which keeps the whole linear.
-_RAREST_TRAITS = 60
+_RAREST_KEYS = 60
+_BANDS, _BAND_TRAITS = 23, 4
 _MOST_HOLDERS = 30
 _MOST_CANDIDATES = 8
 _MOST_LEADS = 3
@@ -68,7 +69,7 @@ def compare(works: Sequence[Work], given: Given) -> Comparison:
     judged = {work: None for work in works if is_long[work] and sum(work.traits.values()) >= LEAST_SHARED}
     unjudged = [work for work in works if work.origin == "class" and work not in judged]
     too_short, no_file = ([work for work in unjudged if work.has_files == has] for has in (True, False))
-    return Comparison(rarity, _leads(list(judged)), too_short, no_file, crowd)
+    return Comparison(rarity, _leads(list(judged)), too_short, no_file, [work for work in crowd if is_long[work]])
 
 
 def _traits(files: Mapping[str, bytes], given: Given) -> Traits:
@@ -82,27 +83,36 @@ def _traits(files: Mapping[str, bytes], given: Given) -> Traits:
 
 
 class _Index:
-    """Proposes the works that hold the most of another's rarest traits."""
+    """Proposes the works that hold the most of another's rarest keys."""
 
     def __init__(self) -> None:
         self._holders: dict[int, list[Work]] = defaultdict(list)
         self._counts: Counter[int] = Counter()
 
     def add(self, work: Work) -> None:
-        self._counts.update(work.traits.keys())
-        for trait in work.traits:
-            if self._counts[trait] <= _MOST_HOLDERS:
-                self._holders[trait].append(work)
+        for key in _keys(work):
+            self._counts[key] += 1
+            if self._counts[key] <= _MOST_HOLDERS:
+                self._holders[key].append(work)
 
     def candidates(self, work: Work) -> list[Work]:
-        held = [trait for trait in work.traits if self._holders.get(trait, [work]) != [work]]
+        keys = _keys(work)
+        held = [key for key in keys if self._holders.get(key, [work]) != [work]]
         votes: dict[Work, float] = defaultdict(float)
-        for trait in sorted(held, key=self._counts.__getitem__)[:_RAREST_TRAITS]:
-            vote = work.traits[trait] / self._counts[trait]
-            for holder in self._holders[trait]:
-                votes[holder] += vote
+        for key in sorted(held, key=self._counts.__getitem__)[:_RAREST_KEYS]:
+            for holder in self._holders[key]:
+                votes[holder] += keys[key] / self._counts[key]
         votes.pop(work, None)
         return sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_CANDIDATES]
+
+
+def _keys(work: Work) -> Traits:
+    """Its traits and, as in MinHash, samples of several at once, which are rare even where each alone is not."""
+    bands = defaultdict(list)
+    for trait in sorted(work.traits):
+        bands[trait % _BANDS].append(trait)
+    samples = [tuple(band[:_BAND_TRAITS]) for band in bands.values()]
+    return {hash(sample): sum(map(work.traits.__getitem__, sample)) for sample in samples} | work.traits
 
 
 def _rarity(works: list[Work]) -> tuple[Traits, list[Work]]:

@@ -16,6 +16,7 @@ from cudalab.similarity.statements import Reading
 _MOST_LINES = 500  # of each side
 _MOST_BYTES = 40_000
 _RARE = 0.3  # a match that is less rare is marked as common
+_REST_OF_LINE = re.compile(rb"[ \t]*(?://.*)?\s*\n")
 
 
 @dataclass
@@ -26,7 +27,7 @@ class Passage:
     first_line: int
     text: bytes
     traits: Counter[int] = field(default_factory=Counter)  # those that the other answer has too, with their sizes
-    marks: dict[int, str] = field(default_factory=dict)  # by line: "same", "common" or "own"
+    marks: dict[int, str] = field(default_factory=dict)  # by line: "same" or "common"
 
     def lines(self) -> list[tuple[int, str, Markup]]:
         numbered = enumerate(coloured_lines(self.text.decode(errors="replace")), self.first_line)
@@ -64,32 +65,28 @@ def side_by_side(lead: Lead, given: Given, rarity: Traits) -> SideBySide:
 
 def _passages(reading: Reading, given: Given, shared: Traits) -> list[Passage]:
     """Those that have a statement of the student's own."""
-    own = defaultdict(list)
+    inside = defaultdict(list)
     for statement in reading.statements:
-        if statement not in given:
-            own[statement.file, bisect_right(reading.cuts[statement.file], statement.start)].append(statement)
+        inside[statement.file, bisect_right(reading.cuts[statement.file], statement.start)].append(statement)
     passages = []
     for file, source in reading.sources.items():
-        breaks = [found.end() for found in re.finditer(b"\n", source)]
+        starts = [found.start() for found in re.finditer(b"(?m)^", source)]
         for position, (start, end) in enumerate(pairwise([0, *reading.cuts[file], len(source)])):
-            if not (statements := own[file, position]):
+            statements = inside[file, position]
+            if all(statement in given for statement in statements):
                 continue
-            text = source[start:end]
-            start += text.rfind(b"\n", 0, len(text) - len(text.lstrip())) + 1
-            passage = Passage(file, bisect_right(breaks, start) + 1, source[start:end].rstrip()[:_MOST_BYTES])
+            if start and (rest := _REST_OF_LINE.match(source, start)):
+                start = rest.end()
+            passage = Passage(file, bisect_right(starts, start), source[start:end].rstrip()[:_MOST_BYTES])
             for statement in statements:
-                matched = [trait for trait in statement.traits if trait in shared]
-                passage.traits.update(dict.fromkeys(matched, statement.size))
-                mark = (
-                    "own"
-                    if len(matched) < 2
-                    else "same"
-                    if max(map(shared.__getitem__, matched)) >= _RARE
-                    else "common"
-                )
-                for line in range(bisect_right(breaks, statement.start), bisect_right(breaks, statement.end - 1) + 1):
-                    if passage.marks.get(line + 1) != "same":
-                        passage.marks[line + 1] = mark
+                rarities = {trait: shared[trait] for trait in statement.traits if trait in shared}
+                passage.traits.update(dict.fromkeys(rarities, statement.size))
+                if len(rarities) < 2:  # one alone is often chance
+                    continue
+                mark = "same" if statement not in given and max(rarities.values()) >= _RARE else "common"
+                for line in range(bisect_right(starts, statement.start), bisect_right(starts, statement.end - 1) + 1):
+                    if passage.marks.get(line) != "same":
+                        passage.marks[line] = mark
             passages.append(passage)
     return passages
 

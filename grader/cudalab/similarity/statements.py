@@ -155,7 +155,9 @@ def _pieces(root: Node, source: bytes) -> Iterator[_Piece]:
 def _declared_names(root: Node, source: bytes) -> list[tuple[int, str]]:
     """A field counts both as `name` and as `.name`."""
     names = []
-    for node in QueryCursor(_DECLARED).captures(root).get("name", []):
+    # Not from the root, which in a broken file may have so many stray tokens that a query takes quadratic time.
+    found = (node for part in root.named_children for node in QueryCursor(_DECLARED).captures(part).get("name", []))
+    for node in found:
         name = source[node.start_byte : node.end_byte].decode(errors="replace")
         names.append((node.start_byte, name))
         if node.type == "field_identifier" and name not in ("x", "y", "z"):

@@ -1,16 +1,18 @@
 import json
+import random
 import re
 from functools import cache
 
 import pytest
 from click.testing import CliRunner
-from disguises import DISGUISES, copy_of, independent
+from disguises import DISGUISES, copy_of, independent, regions_of, source_of
 
 from cudalab import similarity
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.cli import cli
 from cudalab.labs import find_lab
 from cudalab.record import Record
+from cudalab.similarity import matching
 from cudalab.similarity.gathering import published
 from cudalab.similarity.given import Given
 from cudalab.similarity.matching import Work, compare
@@ -74,6 +76,14 @@ def test_what_most_of_the_class_wrote_is_discounted():
     assert pairs({who: text + lecture for who, text in ANSWERS.items()}) == set()
     found = compared({f"s{number}": ANSWERS["own1"] for number in range(12)} | {"own": ANSWERS["own0"]})
     assert (found.leads, len(found.crowd)) == ([], 12)
+
+
+def test_a_copy_is_found_where_each_part_has_more_holders_than_the_index_keeps(monkeypatch):
+    monkeypatch.setattr(matching, "_MOST_HOLDERS", 2)
+    regions, rng = regions_of("scan"), random.Random(1)
+    mixed = [source_of("scan", {name: rng.choice(regions)[name] for name in regions[0]}) for _ in range(50)]
+    sources = {f"s{number}": text for number, text in enumerate(mixed)}
+    assert ("copier", "s49") in pairs(sources | {"copier": copy_of(mixed[-1])})
 
 
 def test_short_answers_and_skeletons_are_too_short_to_judge():

@@ -7,8 +7,8 @@ import re
 from functools import cache, lru_cache
 
 from markupsafe import Markup, escape
-from pygments.lexers.c_like import CudaLexer
-from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Comment, Keyword, Name, Number, String, _TokenType, is_token_subtype
 
 from cudalab.reports.text import printable
 
@@ -26,7 +26,7 @@ _STYLES = (
 )
 # A line, with those that a block comment or a backslash joins to it.
 _JOINED_LINES = re.compile(r'(?:[^\n/"\\]+|/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n])*"?|\\.|/)*\n?', re.S)
-_LEXER = CudaLexer(stripnl=False)
+_LEXER = get_lexer_by_name("cuda", stripnl=False)
 
 
 def coloured_lines(text: str) -> list[Markup]:
@@ -51,4 +51,4 @@ def _colour(text: str) -> list[Markup]:
 
 @cache
 def _style(token: _TokenType) -> str:
-    return next((name for kind, name in _STYLES if token in kind), "")
+    return next((name for kind, name in _STYLES if is_token_subtype(token, kind)), "")
