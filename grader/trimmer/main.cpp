@@ -59,14 +59,15 @@ void markReachable(std::vector<Declaration>& declarations, std::vector<std::span
 // Lines keep their numbers, and what stays keeps its column.
 std::string without(std::span<const std::string_view> parts, const std::string& text) {
     std::string result;
-    const char* from = text.data();
+    std::size_t done = 0;
     for (const std::string_view part : parts) {
-        result.append(from, part.data());
-        from = part.data() + part.size();
+        const std::size_t start = part.data() - text.data();
+        result.append(text, done, start - done);
+        done = start + part.size();
         for (const char c : part) result.push_back(c == '\n' ? c : ' ');
-        if (*from == '\n') result.erase(result.find_last_not_of(' ') + 1);
+        if (text[done] == '\n') result.erase(result.find_last_not_of(' ') + 1);
     }
-    return result.append(from, text.data() + text.size());
+    return result.append(text, done);
 }
 
 void trim(const std::string& path, std::span<const std::string> libraries, std::span<const std::string> laterHeaders) {
