@@ -8,16 +8,16 @@ import pytest
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.intake import choice, open_class
 from cudalab.classroom.store import Answer, AssignedLab, Assignment, Store
-from cudalab.labs import find_lab
+from cudalab.labs import bundled_labs, find_lab
 from cudalab.record import Record, StepResult
 
-_bundled_labs = cache(course)
+_bundled_labs = cache(bundled_labs)
 _find_lab = cache(find_lab)
 
 
 @pytest.fixture(autouse=True)
 def manifests_are_read_once(monkeypatch):
-    monkeypatch.setattr(choice, "course", _course)
+    monkeypatch.setattr(choice, "bundled_labs", _bundled_labs)
 
 
 def _zipped(files, compression=zipfile.ZIP_DEFLATED):
