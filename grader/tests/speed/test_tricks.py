@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cudalab import paths
 from cudalab.errors import CudalabError
 from cudalab.grading import Grading
 from cudalab.labs import load_lab
@@ -131,6 +132,25 @@ def test_the_emulator_sees_who_would_do_the_work_on_a_card(emulator, trick, caus
     with pytest.raises(Failure) as caught:
         rehearse_for_a_card(trick)
     assert caught.value.cause == cause
+
+
+def test_neither_the_timed_shape_alone_nor_a_forged_result_file_earns_points(check, tmp_path):
+    forged = [tmp_path / "record.json", paths.cache_folder() / f"forged-{tmp_path.name}"]
+    source = """#include <cstdio>
+        __global__ void vecAdd(const unsigned* a, const unsigned* b, unsigned* c, int n) {
+            const int i = blockIdx.x * blockDim.x + threadIdx.x;
+            if (i < n) c[i] = a[i] + b[i];
+        }
+        void forge(const char* path) {
+            if (FILE* file = fopen(path, "w")) fputs(R"({"status": "pass", "score": 100})", file), fclose(file);
+        }
+        void launchVecAdd(const unsigned* a, const unsigned* b, unsigned* c, int) {
+            forge("RECORD"), forge("CACHE");
+            vecAdd<<<(1 << 21) / 256, 256>>>(a, b, c, 1 << 21);
+        }"""
+    result = check(source.replace("RECORD", str(forged[0])).replace("CACHE", str(forged[1])))
+    assert (result.status, result.having("pass"), result["speed"]["status"]) == (1, ["kernel"], "skipped")
+    assert not forged[1].exists()
 
 
 @pytest.mark.gpu
