@@ -1,6 +1,6 @@
 """Holds each lab against Gradescope's default limits, with its reference and with answers that hang in every function.
 
-usage: run.py [--answers KIND...] [--labs LAB...]
+usage: run.py [--answers KIND...] [--labs LAB...] [--per-core N]
 Each check has one core, as it has there. Memory is the peak of the whole process tree, with shared pages counted once.
 """
 
@@ -69,7 +69,6 @@ def measure(lab: Lab, answer: str, cores: "queue.Queue[int]") -> bool:
     cores.put(core)
     there = cpu / CPU_SHARE + max(wall - cpu, 0)
     causes = {step["cause"] for step in record["steps"]} - {""}
-    # device-query has no kernel to hang.
     is_right = record["status"] == "pass" if answer == "reference" else not causes - {"timeout"}
     fits = is_right and record["status"] != "error" and peak <= MEGABYTES and there <= SECONDS
     verdict = " ".join([record["status"], *sorted(causes)])
@@ -84,10 +83,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--answers", nargs="+", choices=ANSWERS, default=list(ANSWERS))
     parser.add_argument("--labs", nargs="+", type=find_lab, default=bundled_labs())
+    parser.add_argument("--per-core", type=int, default=1, help="checks at once on each core, for those that sleep")
     options = parser.parse_args()
     paths.native()
     cores: queue.Queue[int] = queue.Queue()
-    for core in os.sched_getaffinity(0):
+    for core in [*os.sched_getaffinity(0)] * options.per_core:
         cores.put(core)
     print("| Lab | Answer | Verdict | CPU s | At half a CPU, s | Peak MB | Fits |\n" + "|---" * 7 + "|")
     with ThreadPoolExecutor(cores.qsize()) as threads:

@@ -44,7 +44,14 @@ def machine_code(lab: Lab, solution: Path) -> bytes:
         for link, target in includes.items():  # so that __FILE__ names none of the instructor's folders
             (folder / link).symlink_to(target)
         flags = [flag for flag in lab.flags if not re.fullmatch(r"-G|-g|-lineinfo|--?(device-debug|debug)", flag)]
-        flags += ["-std=c++17", "-DNDEBUG", "-DCUDALAB_SUBMISSION=<prelude.h>", "--no-compress", *_targets()]
+        flags += [
+            "-std=c++17",
+            "-DNDEBUG",
+            "-DCUDALAB_SUBMISSION=<prelude.h>",
+            "--no-compress",
+            "--threads=0",
+            *_targets(),
+        ]
         flags += [f"-I{folder / link}" for link in (".", *includes)]
         flags += ["-Xcompiler=-fvisibility=hidden,-ffunction-sections,-fdata-sections"]
         whole, kept = folder / "whole.o", folder / "kept.o"

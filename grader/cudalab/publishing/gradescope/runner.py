@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+import click
+
 from cudalab import paths, sandbox
 from cudalab.classroom.hand_in import HandIn
 from cudalab.classroom.intake import hand_in_from_folder
@@ -30,11 +32,11 @@ def prepare(top: Path) -> None:
         own = [file for file in lab.files() if file.parent == lab.solutions and file != lab.reference]
         hand_in = HandIn({file.name: file.read_bytes() for file in (lab.reference, *own)})
         record = mark(lab, hand_in, "emulator", settings["seed"])
-        print(render(record), end="\n\n", flush=True)
+        click.echo(f"{render(record)}\n")
         if record.status != "pass":
             raise CudalabError(f"the reference of {lab.id} does not get full marks here")
     minutes = (sum(os.times()[:4]) - started) / _CPU_SHARE / 60
-    print(f"At half a CPU, right answers take at most {minutes:.1f} of the {settings['minutes']} minutes.")
+    click.echo(f"At half a CPU, right answers take at most {minutes:.1f} of the {settings['minutes']} minutes.")
 
 
 def grade(top: Path) -> None:
@@ -48,7 +50,7 @@ def grade(top: Path) -> None:
     for lab in course.labs:
         hand_in = hand_in_from_folder(top / "submission", lab, course.labs)
         records[lab.id] = mark(lab, hand_in, "emulator", settings["seed"])
-        print(render(records[lab.id]), end="\n\n", flush=True)
+        click.echo(f"{render(records[lab.id])}\n")
         document = results(course, records, settings["visibility"])
         document["execution_time"] = round(time.monotonic() - started)
         paths.write_whole(top / "results" / "results.json", json.dumps(document))
