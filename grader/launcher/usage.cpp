@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdlib>
 #include <cstring>
+#include <string_view>
 
 namespace cudalab::launcher {
 namespace {
@@ -59,13 +61,20 @@ int64_t bytesBeneath(int parent, const char* name, int64_t most, int depth) {
     return bytes;
 }
 
+// gVisor counts a link even to a deleted file.
+bool isDeleted(int descriptors, const char* number, const struct stat& file) {
+    std::array<char, PATH_MAX> target{};
+    return file.st_nlink == 0 || readlinkat(descriptors, number, target.data(), target.size() - 1) < 0 ||
+           std::string_view(target.data()).ends_with(" (deleted)");
+}
+
 // Files that are open and have no name: on the scratch folder's disk, or else in memory.
 void addNamelessFiles(int thread, int scratch, Usage& usage, int64_t& memoryFileBytes) {
     struct stat disk {};
     fstat(scratch, &disk);
     forEntries(thread, "fd", [&](int folder, const char* entry) {
         struct stat file {};
-        if (fstatat(folder, entry, &file, 0) == 0 && S_ISREG(file.st_mode) && file.st_nlink == 0)
+        if (fstatat(folder, entry, &file, 0) == 0 && S_ISREG(file.st_mode) && isDeleted(folder, entry, file))
             (file.st_dev == disk.st_dev ? usage.diskBytes : memoryFileBytes) += file.st_blocks * S_BLKSIZE;
         return true;
     });

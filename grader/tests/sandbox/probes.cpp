@@ -158,7 +158,7 @@ void exceed(const std::string& name) {
         if (name == "threads") pthread_create(&thread, nullptr, linger, nullptr);
         if (name == "memfd") fill(memfd_create("probe", 0), 3);
         if (name == "disk" || name == "disk-then-exit") close(fill(creat(file.c_str(), 0600), 1));
-        if (name == "nameless") fill(open(".", O_TMPFILE | O_WRONLY, 0600), 1);
+        if (name == "nameless" && fill(creat("gone", 0600), 1) >= 0) unlink("gone");
         for (int level = 0; name == "depth" && level < 30; ++level)
             if (mkdir("d", 0700) != 0 || chdir("d") != 0) return;
     }
