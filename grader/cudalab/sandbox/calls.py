@@ -12,7 +12,6 @@ import socket
 import tempfile
 import termios
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -65,9 +64,8 @@ class _Comparison(ctypes.Structure):
     )
 
 
-@cache
 def filter_file(role: Role, may_truncate: bool) -> Path:
-    """Raises OSError if the machine has no libseccomp."""
+    """Raises OSError if the machine has no libseccomp. Asking at each start keeps the file in the cache."""
     key = [Path(__file__), os.uname().machine, role, may_truncate]
     remembered(key, lambda: _compile(role, may_truncate))
     return file_of(key).resolve(strict=True)

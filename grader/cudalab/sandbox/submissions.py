@@ -47,8 +47,6 @@ class Sandbox:
 
     def program(self, executable: Path, folder: Path) -> Policy:
         policy = replace(self._base, role="program", scratch=folder, readable=[executable], public=[paths.native()])
-        if self._gpu and not os.environ.get("CUDALAB_CONFINE_GPU"):
-            return replace(policy, role="gpu-program", mode=Mode("none"), system=with_driver(policy.system))
         return replace(policy, role="gpu-program", system=with_driver(policy.system)) if self._gpu else policy
 
     def new_folder(self) -> Path:

@@ -71,8 +71,12 @@ def with_driver(system: System) -> System:
         return system
     loaded = re.findall(r"(/.*)/libcuda\.so[.\d]*$", Path("/proc/self/maps").read_text(), re.M)
     named = [folder for folder in _library_path() if os.path.exists(f"{folder}/libcuda.so.1")]
-    files = _matching({*named, *loaded}, "libcuda.so*", "libnvidia-ptxjitcompiler.*", "libnvidia-gpucomp.*")
-    return replace(system.including([*sorted(files), "/usr/lib/wsl"]), library_path=(*named, *system.library_path))
+    folders = sorted({*named, *loaded})
+    files = _matching(
+        folders, "libcuda.so*", *(f"libnvidia-{part}.*" for part in ("ptxjitcompiler", "gpucomp", "nvvm"))
+    )
+    system = system.including([*files, "/usr/lib/wsl"], generously=folders)
+    return replace(system, library_path=(*named, *system.library_path))
 
 
 def _discover(nvcc: str, toolkit: str) -> System:
