@@ -139,7 +139,7 @@ class _Bench:
                     for name, timer in timers.items():
                         with _blaming(name):
                             batch = timer.run(puzzles[: lengths[name]])
-                        lengths[name] = batch_length(batch.wait)
+                        lengths[name] = batch_length(batch)
                         if turn:  # the first warms up
                             times[name].samples += batch.samples
 

@@ -3,7 +3,7 @@
 import copy
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -114,11 +114,12 @@ class Student:
     ) -> Iterator[Running]:
         """As `run`, for a test that deals with the program while it runs."""
         words = list(map(str, arguments))
-        running = Running(self._submission, self._rules, words, files or {}, stdin, self._case, self._raises)
-        try:
-            yield running
-        finally:
-            running.close()
+        with self._turn():
+            running = Running(self._submission, self._rules, words, files or {}, stdin, self._case, self._raises)
+            try:
+                yield running
+            finally:
+                running.close()
 
     def session(self) -> Session:
         setting = self._rules.devices, self._rules.stand_ins
@@ -135,6 +136,9 @@ class Student:
             self._current.session.close()
         self._current.session = None
 
+    def _turn(self) -> AbstractContextManager[None]:
+        return turn_on_the_card(alone=False) if self.on_gpu else nullcontext()
+
     def _call(self, function: str, arguments: Mapping[str, Any], shape: Mapping[str, Any], case: str) -> Call:
         call = Call(case if self._case is None else self._case, function=function, arguments=arguments)
         with self.attending(call) as session:
@@ -150,7 +154,7 @@ class Student:
         """Turns whatever befalls the process into the call's failure."""
         session = self.session()
         try:
-            with turn_on_the_card(alone=False) if self.on_gpu else nullcontext():
+            with self._turn():
                 session.begin(self._rules.allowance)
                 yield session
         except Ended as ended:

@@ -2,11 +2,16 @@
 
 import fcntl
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
+from cudalab.errors import CudalabError
+
+_LONGEST_WAIT_SECONDS = 600
+_PAUSE_SECONDS = 0.002
 _has_turn = ContextVar("has_turn", default=False)
 
 
@@ -31,5 +36,17 @@ def _locked(name: str, mode: int) -> Iterator[None]:
         file.touch(exist_ok=False)
         file.chmod(0o444)  # whatever the umask
     with file.open() as lock:
-        fcntl.flock(lock, mode)
+        deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+        while not _try_to_lock(lock.fileno(), mode):
+            if time.monotonic() > deadline:  # as when someone has suspended their check
+                raise CudalabError(f"another check has held the GPU, and {file}, for {_LONGEST_WAIT_SECONDS} s")
+            time.sleep(_PAUSE_SECONDS)
         yield
+
+
+def _try_to_lock(descriptor: int, mode: int) -> bool:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,11 +1,13 @@
 """What a busy machine or a false timer does to a measurement, with times that are given and not measured."""
 
+import contextvars
 import threading
 from itertools import chain, repeat
 
 import pytest
 
 from cudalab.errors import CudalabError
+from cudalab.testing import turns
 from cudalab.testing.speed import measuring
 from cudalab.testing.speed.measuring import Round, Times
 from cudalab.testing.turns import turn_on_the_card
@@ -24,7 +26,7 @@ def times(samples, hidden=(0,)):
 def settle(*rounds):
     """The last round repeats."""
     found = measuring.undisturbed(chain(rounds, repeat(rounds[-1])).__next__)
-    return found.milliseconds / found.theirs.median
+    return found.milliseconds / found.theirs.mean
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +36,7 @@ def no_pause(monkeypatch):
 
 @pytest.mark.parametrize("disturbed", [BUSY, Round(times(NOISY), times([1])), Round(times([1], NOISY), times([1]))])
 def test_a_disturbed_round_is_taken_again(disturbed):
-    assert settle(disturbed, Round(times([1.1]), times([1]))) == 1.1
+    assert settle(disturbed, Round(times([1.1]), times([1]))) == pytest.approx(1.1)
 
 
 def test_noise_in_the_reference_gives_no_marks_away():
@@ -62,8 +64,18 @@ def test_time_that_the_events_miss_counts():
     assert settle(Round(times([1.15], [0.25]), times([1]))) == pytest.approx(1.4)
 
 
+def test_one_rounds_slow_host_costs_nothing():
+    assert settle(Round(times([1.1], [0.3]), times([1])), Round(times([1.1]), times([1]))) == pytest.approx(1.1)
+
+
+def test_a_kernel_with_two_times_gets_the_mean_and_an_outlier_is_dropped():
+    assert Times([3.2] * 51 + [3.4] * 49 + [9]).mean == pytest.approx(3.298)
+    assert not Round(Times([3.2, 3.4] * 50), times([1])).is_precise
+    assert Round(Times([3.2, 3.4] * 500), times([1])).is_precise
+
+
 def test_a_grader_that_was_often_kept_waiting_costs_nothing():
-    assert settle(Round(times([1.1], [0, 3, 9]), times([1]))) == 1.1
+    assert settle(Round(times([1.1], [0, 3, 9]), times([1]))) == pytest.approx(1.1)
 
 
 def test_calls_share_the_card_but_wait_for_a_timer(monkeypatch, tmp_path):
@@ -86,3 +98,10 @@ def test_calls_share_the_card_but_wait_for_a_timer(monkeypatch, tmp_path):
         (caller := start(alone=False)).join(0.1)
         assert caller.is_alive()
     caller.join()
+
+
+def test_a_turn_that_never_comes_is_an_error(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr(turns, "_LONGEST_WAIT_SECONDS", 0)
+    with turn_on_the_card(alone=True), pytest.raises(CudalabError, match="held the GPU"):
+        contextvars.Context().run(turn_on_the_card(alone=False).__enter__)

@@ -53,18 +53,17 @@ def card():
         yield grading
 
 
-def judge(grading, trick, size=ON_A_CARD):
+def judge(grading, trick):
     """The cause of the failure, if any, and the figures, if it got that far."""
     figures, student, emulated = {}, grading.student(grading.gpu), grading.student(None)
     submission, rng = grading.submission(grading.gpu), np.random.default_rng(7)
     speed = Speed(student, emulated, grading.solution, submission, rng, lambda _, noted: figures.update(noted))
     try:
-        speed.judge(partial(workload, trick), size if grading.gpu else ON_THE_EMULATOR, no_marks_ratio=3)
+        speed.judge(partial(workload, trick), ON_A_CARD if grading.gpu else ON_THE_EMULATOR, no_marks_ratio=3)
     except Failure as failure:
         return failure.cause, figures
     finally:
         student.restart()
-        print(trick, {key: value for key, value in figures.items() if "samples" not in key})
     return None, figures
 
 
@@ -72,7 +71,7 @@ def judge(grading, trick, size=ON_A_CARD):
 def rehearse(emulator, monkeypatch):
     """A round of the card's method, with the emulator in the card's place. Its times mean nothing."""
     monkeypatch.setattr(measuring, "undisturbed", lambda take_round: take_round())
-    monkeypatch.setattr(measuring, "_TURNS", 3)
+    monkeypatch.setattr(measuring, "_LONGEST_ROUND_SECONDS", 0)
 
     def run(trick):
         small_cache = {"devices": [{"l2CacheSize": 1024}]}
@@ -193,8 +192,12 @@ def test_returning_before_the_work_gains_nothing(card, trick):
 
 @pytest.mark.gpu
 def test_data_pinned_in_the_cache_gains_nothing(card):
-    fits = 1 << 18
-    assert judge(card, "pinsInCache", fits)[1]["ratio"] > 0.95 * judge(card, "none", fits)[1]["ratio"]
+    rng = np.random.default_rng(7)
+    pinned, plain = (
+        measuring.measure_alone(card.student(card.gpu), workload(trick, rng, 3 << 17), rng)
+        for trick in ("pinsInCache", "none")
+    )
+    assert pinned > 0.95 * plain
 
 
 @pytest.mark.gpu

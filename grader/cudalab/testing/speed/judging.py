@@ -6,6 +6,7 @@ import platform
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,7 @@ class Speed:
             raise Failure(headline, detail + reason, cause="slow", credit=max(credit, 0))
 
     def _under(self, rules: dict[str, Any]) -> "Speed":
+        @cache
         def solution(name: str) -> Student | None:
             program = self.solution(name)
             return program and program.using(**rules)
@@ -74,16 +76,21 @@ class Speed:
     def _model(self, make: MakeWorkload, size: int) -> tuple[Workload, Figures, str]:
         """Every figure is the same on every machine."""
         lab, workload = self.submission.lab, make(self.rng, size)
-        case = self._case(make, size)
         call = modelled_call(self.student, workload)
         on_cpu = ceiling_of(workload, MODELLED_CPU_CORE)
+
+        def solution(name: str) -> Student | None:
+            """If one's time is not kept, the other's is not either, so the two build together."""
+            return {each: self.solution(each) for each in (lab.file, _BASELINE)}[name]
+
+        def time_of(name: str) -> float | None:
+            return solution_ms(self.submission, name, solution, make, size, self._case(make, size))
+
         figures = {
             "method": "modelled",
             "milliseconds": modelled_ms(call),
-            "reference_milliseconds": solution_ms(self.submission, lab.file, self.solution, make, size, case),
-            "baseline_milliseconds": _if_it_works(
-                lambda: solution_ms(self.submission, _BASELINE, self.solution, make, size, case)
-            ),
+            "reference_milliseconds": time_of(lab.file),
+            "baseline_milliseconds": _if_it_works(lambda: time_of(_BASELINE)),
             "cpu_milliseconds": on_cpu and on_cpu.milliseconds,
         }
         if not figures["reference_milliseconds"]:

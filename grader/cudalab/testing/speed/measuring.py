@@ -1,5 +1,7 @@
 """Times the student's program and the reference in turns, until nothing has disturbed them."""
 
+import itertools
+import math
 import statistics
 import time
 from collections.abc import Callable, Collection, Iterator
@@ -17,10 +19,12 @@ from cudalab.testing.speed.workload import FULL_MARKS_RATIO, Workload, our_fault
 from cudalab.testing.student import Student
 from cudalab.testing.turns import turn_on_the_card
 
-_TURNS = 10  # in a round
+_TURNS = 6  # in a round, and more while the ratio is uncertain
 _FEWEST_TURNS = 3
+_MOST_UNCERTAINTY = 0.001  # the ratio's standard error, as a share of it
 _LONGEST_ROUND_SECONDS = 1.5  # very slow code needs few samples
-_BATCH_MS = 20
+_BATCH_MS = 30
+_SAMPLES_ALONE = 5
 _ATTEMPTS = 6  # at an undisturbed round
 _PAUSE_SECONDS = 0.3
 _MOST_NOISE = 0.1
@@ -41,6 +45,21 @@ class Times:
         return statistics.median(self.samples)
 
     @property
+    def usual(self) -> list[float]:
+        middle = statistics.median_low(self.samples)
+        return [sample for sample in self.samples if abs(sample - middle) <= _MOST_NOISE * middle]
+
+    @property
+    def mean(self) -> float:
+        """Some kernels take either of two times at random, and the median would jump between them."""
+        return statistics.fmean(self.usual)
+
+    @property
+    def uncertainty(self) -> float:
+        """The standard error over the mean."""
+        return statistics.pstdev(usual := self.usual) / math.sqrt(len(usual)) / self.mean
+
+    @property
     def noise(self) -> float:
         """The interquartile range over the median."""
         lower, _, upper = statistics.quantiles(self.samples, n=4)
@@ -50,10 +69,11 @@ class Times:
     def is_steady(self) -> bool:
         return self.noise <= max(_MOST_NOISE, _JITTER_MS / self.median)
 
-    def add(self, by_events: Batch, by_our_clock: Batch) -> None:
+    def add(self, by_events: Batch, by_our_clock: Batch | None) -> None:
         self.samples += by_events.samples
-        self.waits.append(by_our_clock.wait)
-        self.overheads.append(by_our_clock.wait - statistics.fmean(by_our_clock.samples))
+        if by_our_clock:
+            self.waits.append(by_our_clock.wait)
+            self.overheads.append(by_our_clock.wait - statistics.fmean(by_our_clock.samples))
 
 
 @dataclass
@@ -62,6 +82,12 @@ class Round:
 
     mine: Times = field(default_factory=Times)
     theirs: Times = field(default_factory=Times)
+    turns: int = 0
+    dropped_turns: int = 0
+
+    @property
+    def is_mostly_quiet(self) -> bool:
+        return self.turns >= max(_FEWEST_TURNS, self.dropped_turns)
 
     @property
     def by_our_clock(self) -> float:
@@ -70,11 +96,15 @@ class Round:
 
     @property
     def is_confirmed(self) -> bool:
-        return self.by_our_clock <= (1 + _CLOCK_TOLERANCE) * self.mine.median + _JITTER_MS
+        return self.by_our_clock <= (1 + _CLOCK_TOLERANCE) * self.mine.mean + _JITTER_MS
 
     @property
     def milliseconds(self) -> float:
-        return self.mine.median if self.is_confirmed else self.by_our_clock
+        return self.mine.mean if self.is_confirmed else self.by_our_clock
+
+    @property
+    def is_precise(self) -> bool:
+        return math.hypot(self.mine.uncertainty, self.theirs.uncertainty) <= _MOST_UNCERTAINTY
 
     @property
     def earns_full_marks(self) -> bool:
@@ -83,14 +113,13 @@ class Round:
 
     @property
     def machine_is_steady(self) -> bool:
-        return self.theirs.is_steady and (self.is_confirmed or self._are_steady(self.theirs.overheads))
+        delay = statistics.median(self.theirs.overheads) - min(self.theirs.overheads)
+        return self.theirs.is_steady and (self.is_confirmed or delay <= _MOST_NOISE * self.milliseconds)
 
     @property
-    def student_is_steady(self) -> bool:
-        return self.mine.is_steady if self.is_confirmed else self._are_steady(self.mine.waits)
-
-    def _are_steady(self, waits: list[float]) -> bool:
-        return statistics.median(waits) - min(waits) <= _MOST_NOISE * self.milliseconds
+    def is_conclusive(self) -> bool:
+        """Our own clock suffers from a busy host, so it never overrules the events on one round's word."""
+        return self.is_confirmed and (self.earns_full_marks or (self.mine.is_steady and self.theirs.is_steady))
 
 
 def measure(student: Student, reference: Student, workload: Workload, rng: np.random.Generator) -> dict[str, Any]:
@@ -105,7 +134,7 @@ def measure(student: Student, reference: Student, workload: Workload, rng: np.ra
         found = undisturbed(_Contest(mine, theirs, workload, results, rng).take_round)
     figures = {
         "milliseconds": found.milliseconds,
-        "reference_milliseconds": found.theirs.median,
+        "reference_milliseconds": found.theirs.mean,
         "clock": "events",
         "noise": found.mine.noise,
         "samples": found.mine.samples,
@@ -119,13 +148,13 @@ def measure(student: Student, reference: Student, workload: Workload, rng: np.ra
 
 def undisturbed(take_round: Callable[[], Round | None]) -> Round:
     """Another job on the machine must never cost points, so a noisy round is repeated, and at last is an error."""
-    calm: list[Round] = []  # the latest rounds in a row in which only the student's own times were noisy
+    calm: list[Round] = []  # the latest rounds in a row in which any doubt was of the student's own making
     for attempt in range(_ATTEMPTS):
         time.sleep(_PAUSE_SECONDS * attempt)
         found = take_round()
-        if found and (found.earns_full_marks or (found.machine_is_steady and found.student_is_steady)):
+        if found and found.is_conclusive:
             return found
-        calm = [*calm, found] if found and found.machine_is_steady else []
+        calm = [*calm, found] if found and (found.machine_is_steady or found.earns_full_marks) else []
         if len(calm) == _ATTEMPTS // 2:
             return min(calm, key=lambda each: each.milliseconds)
     raise CudalabError(
@@ -134,23 +163,29 @@ def undisturbed(take_round: Callable[[], Round | None]) -> Round:
     )
 
 
-def measure_alone(program: Student, workload: Workload, rng: np.random.Generator) -> float | None:
-    """One of our own programs' time, unless the card is busy."""
+def measure_alone(program: Student, workload: Workload, rng: np.random.Generator) -> float:
+    """The time of one of our own programs, by events alone."""
     with ExitStack() as resources:
         resources.callback(program.restart)
         timer = Timer(program, workload)
         resources.enter_context(turn_on_the_card(alone=True))
-        samples = timer.run([draw_puzzle(rng, workload, ()) for _ in range(LONGEST_BATCH)]).samples
-        return statistics.median(samples) if timer.card_is_quiet() else None
+        samples = timer.run([draw_puzzle(rng, workload, ()) for _ in range(_SAMPLES_ALONE)]).samples
+        if not timer.card_is_quiet():
+            raise CudalabError("the GPU is too busy to time")
+        return statistics.median(samples)
 
 
-def turns_of_a_round() -> Iterator[int]:
+def turns_of_a_round(wants_more: Callable[[], bool] = lambda: False) -> Iterator[int]:
     deadline = time.monotonic() + _LONGEST_ROUND_SECONDS
-    return (turn for turn in range(_TURNS) if turn < _FEWEST_TURNS or time.monotonic() < deadline)
+    for turn in itertools.count():
+        if turn >= _FEWEST_TURNS and (time.monotonic() > deadline or (turn >= _TURNS and not wants_more())):
+            return
+        yield turn
 
 
-def batch_length(milliseconds: float) -> int:
-    return max(1, min(int(_BATCH_MS / milliseconds), LONGEST_BATCH))
+def batch_length(batch: Batch) -> int:
+    """For the next one."""
+    return max(1, min(int(_BATCH_MS / min(batch.samples)), LONGEST_BATCH))
 
 
 @dataclass
@@ -163,18 +198,24 @@ class _Contest:
 
     def take_round(self) -> Round | None:
         """None if another process had the card in most turns."""
-        found, turns = Round(), 0
+        found = Round()
         with turn_on_the_card(alone=True):
-            length = batch_length(max(batch.wait for batch in self._run_both(1, turn=0, queued_ahead=True)))
+            self._run_both(1, 0, queued_ahead=True)  # loads the code
+            length = min(map(batch_length, self._run_both(1, 1, queued_ahead=True)))
             is_quiet = self._card_is_quiet()
-            for turn in turns_of_a_round():
+            for turn in turns_of_a_round(wants_more=lambda: found.is_mostly_quiet and not found.is_precise):
                 by_events = self._run_both(length, turn, queued_ahead=True)
-                by_our_clock = self._run_both(length, turn, queued_ahead=False)
-                was_quiet, is_quiet, turns = is_quiet, self._card_is_quiet(), turns + 1
+                by_our_clock = (
+                    self._run_both(length, turn, queued_ahead=False) if found.turns < _TURNS else (None, None)
+                )
+                was_quiet, is_quiet = is_quiet, self._card_is_quiet()
                 if was_quiet and is_quiet:
-                    for times, *batches in zip((found.mine, found.theirs), by_events, by_our_clock, strict=True):
-                        times.add(*batches)
-        return found if len(found.mine.waits) >= max(_FEWEST_TURNS, turns / 2) else None
+                    found.mine.add(by_events[0], by_our_clock[0])
+                    found.theirs.add(by_events[1], by_our_clock[1])
+                    found.turns += 1
+                else:
+                    found.dropped_turns += 1
+        return found if found.is_mostly_quiet else None
 
     def _run_both(self, length: int, turn: int, *, queued_ahead: bool) -> tuple[Batch, Batch]:
         """Each goes first in every other turn, since the first one warms the card for the second."""

@@ -16,7 +16,7 @@ from cudalab.testing.speed.puzzles import MOST_SPOTS, Puzzle, device_arrays, ref
 from cudalab.testing.speed.workload import Workload
 from cudalab.testing.student import Student
 
-LONGEST_BATCH = 5
+LONGEST_BATCH = 10
 _PROBE_FLUSHES = 80  # about 5 ms, and the driver passes a shared card on every 2 ms
 _MOST_LOST_SHARE = 0.05
 
