@@ -10,8 +10,6 @@ import re
 import shutil
 import subprocess
 import sys
-import urllib.request
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -35,6 +33,9 @@ def this_python_will_do() -> bool:
 
 
 def make_venv() -> None:
+    import urllib.request  # slow to load, and a machine that needs no .venv runs this file for every command
+    import venv
+
     has_pip = importlib.util.find_spec("ensurepip") is not None
     venv.create(VENV, clear=True, symlinks=True, with_pip=has_pip)
     if not has_pip:  # Debian and Ubuntu keep ensurepip in a package that only root can add

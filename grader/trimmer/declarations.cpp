@@ -1,20 +1,17 @@
 #include "declarations.hpp"
 
 #include <algorithm>
-#include <initializer_list>
 #include <utility>
 
 namespace cudalab::trimmer {
 namespace {
 
-bool isOneOf(Token token, std::initializer_list<Token> choices) {
-    return std::ranges::find(choices, token) != choices.end();
-}
+bool isOneOf(Token token, const auto&... choices) { return ((token == Token(choices, sizeof choices - 1)) || ...); }
 
 // Words whose parentheses hold no parameters.
 bool isSpecifier(Token token) {
-    return isOneOf(
-        token, {"__attribute__", "__attribute", "alignas", "decltype", "noexcept", "throw", "__asm__", "__asm", "asm"});
+    return isOneOf(token, "__attribute__", "__attribute", "alignas", "decltype", "noexcept", "throw", "__asm__",
+                   "__asm", "asm");
 }
 
 // Reads the declaration that some tokens start with. Only its outermost level is looked at.
@@ -29,7 +26,7 @@ public:
         const auto tokens = tokens_.first(at_);
         // A pragma stays, and so must what it applies to. The others need no caller to have an effect.
         const auto pins = [](Token token) {
-            return isOneOf(token, {"#", "constructor", "destructor", "used", "__used__"});
+            return isOneOf(token, "#", "constructor", "destructor", "used", "__used__");
         };
         if (!ended || mustStay_ || std::ranges::any_of(tokens, pins)) names_.clear();
         return {tokens, std::move(names_)};
@@ -106,18 +103,18 @@ private:
     void onWord(Token word) {
         if (word == "final") return;
         if (isFunction_) {  // after `typeof(x)` or the like, this may be the real name
-            mustStay_ |= !isOneOf(word, {"const", "volatile", "noexcept"});
+            mustStay_ |= !isOneOf(word, "const", "volatile", "noexcept");
             return;
         }
         if (!word_.empty()) {  // a new name starts here
-            followsClassKey_ = isOneOf(word_, {"struct", "class", "union"});
+            followsClassKey_ = isOneOf(word_, "struct", "class", "union");
             qualifiers_.clear();
         }
         word_ = word;
         isTemplate_ |= word == "template";
         isTypedef_ |= word == "typedef";
         isUsing_ |= word == "using";
-        isInline_ |= isOneOf(word, {"inline", "__inline", "__inline__", "static", "constexpr"});
+        isInline_ |= isOneOf(word, "inline", "__inline", "__inline__", "static", "constexpr");
         mustStay_ |= word == "enum";
     }
 
@@ -137,7 +134,7 @@ private:
         mustStay_ |= isFunction_;
         takeName();
         isFunction_ = true;
-        const bool holdsDeclaration = isWord(peek(1)) || isOneOf(peek(1), {")", "::", ".", "["});
+        const bool holdsDeclaration = isWord(peek(1)) || isOneOf(peek(1), ")", "::", ".", "[");
         skipBrackets();
         // Otherwise it is `T x(1)`, `T (*x)` or `T (x)[2]`.
         mustStay_ |= !holdsDeclaration || (peek() == "[" && peek(1) != "[");
@@ -153,7 +150,7 @@ private:
             word_ = {};
             return false;
         }
-        if (isOneOf(peek(), {",", "{", ".", "catch"})) return false;
+        if (isOneOf(peek(), ",", "{", ".", "catch")) return false;
         mustStay_ |= !isInline_ && !isTemplate_;  // the linker may want it
         return true;
     }
@@ -173,7 +170,7 @@ private:
     }
 
     void takeClassName() {
-        if (isOneOf(word_, {"struct", "class", "union"})) return;  // it has none
+        if (isOneOf(word_, "struct", "class", "union")) return;  // it has none
         mustStay_ |= !followsClassKey_;
         takeName();
     }

@@ -24,7 +24,7 @@ constexpr Token impliedNames[] = {"begin",         "end",
                                   "get",           "tuple_size",
                                   "tuple_element", "initializer_list",
                                   "type_info",     "__cudaPushCallConfiguration",
-                                  "exit"};
+                                  "exit",          "free"};
 
 std::string readFile(const std::filesystem::path& path) {
     std::string text(std::filesystem::file_size(path), '\0');
@@ -64,7 +64,7 @@ std::string without(std::span<const std::string_view> parts, const std::string& 
         const std::size_t start = part.data() - text.data();
         result.append(text, done, start - done);
         done = start + part.size();
-        for (const char c : part) result.push_back(c == '\n' ? c : ' ');
+        result.append(std::ranges::count(part, '\n'), '\n').append(part.size(), ' ');
         if (text[done] == '\n') result.erase(result.find_last_not_of(' ') + 1);
     }
     return result.append(text, done);

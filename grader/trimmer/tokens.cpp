@@ -1,13 +1,14 @@
 #include "tokens.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 namespace cudalab::trimmer {
 namespace {
 
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
-bool isWordCharacter(char c) {
+inline bool isWordCharacter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || isDigit(c) || (c & 0x80);
 }
 
@@ -36,10 +37,9 @@ std::size_t lengthOfToken(std::string_view rest) {
         const auto continues = [&](char c) { return isWordCharacter(c) || (isNumber && (c == '.' || c == '\'')); };
         return std::ranges::find_if_not(rest, continues) - rest.begin();
     }
-    for (const Token pair : {"::", "->", "<<", "<=", ">=", "==", "!="}) {
-        if (rest.starts_with(pair)) return 2;
-    }
-    return 1;
+    constexpr std::array<Token, 7> pairs{"::", "->", "<<", "<=", ">=", "==", "!="};
+    const auto opens = [&](Token pair) { return rest[0] == pair[0] && rest.starts_with(pair); };
+    return std::ranges::any_of(pairs, opens) ? 2 : 1;
 }
 
 // Returns the line, which a raw string can make longer than firstLine.

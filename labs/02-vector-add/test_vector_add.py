@@ -163,26 +163,27 @@ def test_timing_does_the_real_work(student, steps, rng):
 
 
 def test_validation(emulated, rng):
-    def verdict(a, b, c):
-        arrays = {"a": In(a, "host"), "b": In(b, "host"), "c": In(c, "host")}
-        return emulated.using(transfers=True, libraries=True).call("validate", **arrays, n=len(c))
-
+    student = emulated.using(transfers=True, libraries=True)
     for n in 1, 2, 19, 64, 1000, odd_between(rng, 1_050_000, 1_100_000):
         arguments, right = problem(rng, n)
-        a, b = arguments["a"].values, arguments["b"].values
-        if not (call := verdict(a, b, right)).value:
-            raise call.wrong("a right result was rejected", "Every c[i] was a[i] + b[i].", cause="false-alarm")
-
         places = range(n) if n < 20 else [n - 1, *rng.integers(n, size=2 if n > 1000 else 8)]
-        errors = [{place: [1, -1, 1 << 31, 1 << 16][turn % 4]} for turn, place in enumerate(places)]
+        errors = [{}, *({place: [1, -1, 1 << 31, 1 << 16][turn % 4]} for turn, place in enumerate(places))]
         errors += [{0: 1, n - 1: -1}] if n == 19 else []  # these cancel in a checksum
-        for error in errors:
-            c = right.copy()
-            for place, amount in error.items():
-                c[place] = (int(c[place]) + amount) % 2**32
-            if (call := verdict(a, b, c)).value:
-                detail = " ".join(f"c[{i}] was {c[i]}, and a[{i}] + b[{i}] is {right[i]}." for i in error)
+        inputs = {name: In(arguments[name].values, "host") for name in "ab"}
+        cases = [inputs | {"c": In(spoiled(right, error), "host"), "n": n} for error in errors]
+        for error, call in zip(errors, student.calls("validate", *cases), strict=True):
+            if not error and not call.value:
+                raise call.wrong("a right result was rejected", "Every c[i] was a[i] + b[i].", cause="false-alarm")
+            if error and call.value:
+                detail = " ".join(f"c[{i}] was {call['c'][i]}, and a[{i}] + b[{i}] is {right[i]}." for i in error)
                 raise call.wrong("a wrong result was accepted", detail, cause="missed-error")
+
+
+def spoiled(right, error):
+    c = right.copy()
+    for place, amount in error.items():
+        c[place] = (int(c[place]) + amount) % 2**32
+    return c
 
 
 def test_report(emulated, rng):

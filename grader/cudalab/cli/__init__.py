@@ -1,5 +1,7 @@
 """The command line, one module to a group of commands. Each command imports what it needs, so all start quickly."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -71,6 +73,9 @@ cli.add_command(publishing.package)
 
 
 def main() -> None:
+    # Imports make many objects and little garbage, and nothing needs collecting on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # Unwinding, as for Ctrl-C, is what stops the processes that we started.
     for number in signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, signal.default_int_handler)

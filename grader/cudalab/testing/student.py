@@ -83,8 +83,10 @@ class Student:
                 self.invoke(call, staged)
                 self.collect(call, staged)
             yield call
-            if self._current.session is not session:
+            if call.failure or call.gave_up:
                 return
+            if self._current.session is not session:
+                staged = None
 
     def launch(self, kernel: str, grid: Extent, block: Extent, shared_bytes: int = 0, /, **arguments: Any) -> Call:
         shape = {"grid": _dim3(grid), "block": _dim3(block), "shared_bytes": shared_bytes}
