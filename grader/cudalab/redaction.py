@@ -13,7 +13,7 @@ from cudalab.emulator.records import Finding, Location
 from cudalab.record import Record, StepResult, rebuild
 
 _MOST_PLACES = 2  # a race has two
-_FOLDERS = re.compile(r"""(?<![^\s"'`‘(=,:])(?:/[^\s/"'`*()\[\]]+)+/(?=[\w.])""")  # noqa: RUF001 (gcc's quote)
+_FOLDERS = re.compile(r"""(?<![^\s"'`‘(=,:])(?:/[^\s/"'`*()\[\]]+){1,40}/(?=[\w.])""")  # noqa: RUF001 (gcc's quote)
 
 
 def for_student(record: Record) -> Record:

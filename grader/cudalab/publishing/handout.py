@@ -3,7 +3,6 @@
 import hashlib
 import os
 import platform
-import re
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -36,10 +35,11 @@ def write_handout(course: Course, target: Path, source: str | None, on_lab: Call
         raise CudalabError(f"{target} is not empty. A handout is built afresh, so that no answer is left in it.")
     labs = [replace(lab, hidden=None) for lab in course.labs]
     for lab in labs:
-        _refuse_copies_of_the_answer(lab)
+        _refuse_leaks(lab, hidden=[other.hidden for other in course.labs])
     with tempfile.TemporaryDirectory(prefix="cudalab-") as name:
         draft = Path(name)
         _write_definitions(labs, draft / _DEFINITIONS, on_lab)
+        (draft / _DEFINITIONS / ".gitignore").write_text("!*.o\n!*.tar.gz\n")  # whatever else git is told to ignore
         # The stored times are those of this release's model.
         pins = replace(course.pins, versions={**course.pins.versions, "cudalab": __version__})
         public = replace(course, labs=labs, pins=pins)
@@ -54,10 +54,12 @@ def write_handout(course: Course, target: Path, source: str | None, on_lab: Call
             shutil.move(entry, target / entry.name)
 
 
-def _refuse_copies_of_the_answer(lab: Lab) -> None:
+def _refuse_leaks(lab: Lab, hidden: list[Path | None]) -> None:
     if not (lines := answer_lines(lab.solution())) and skeleton_of(lab.reference) == lab.reference.read_text("utf-8"):
         raise CudalabError(f"{lab.reference} has no gap between // BEGIN and // END, so students would get all of it")
     for file in lab.published_files():
+        if file.resolve() in hidden:
+            raise CudalabError(f"{file} holds hidden cases, and students would get it. Move it out of {lab.folder}")
         # A README may teach with a line or two of the answer.
         if file.suffix != ".md" and 2 * sum(line in file.read_bytes() for line in lines) > max(len(lines), 2):
             raise CudalabError(
@@ -93,10 +95,6 @@ def _write_definition(lab: Lab, copy: Lab, prebuilt: Prebuilt, objects: dict[str
         shutil.copyfile(file, target)
     copy.stored_skeleton.write_text(skeleton_of(lab.reference), encoding="utf-8")
     for name, code in objects.items():
-        for line in answer_lines(lab.reference):
-            # A macro of the author's own may keep its argument's text.
-            if (call := re.search(rb"\((.{16,})\)", line)) and call[1] in code:
-                raise CudalabError(f"{lab.reference}: a macro keeps the text of {call[1].decode()}. Use CUDA_CHECK.")
         (copy.prebuilt / name).write_bytes(code)
     prebuilt.write(copy.prebuilt)
 

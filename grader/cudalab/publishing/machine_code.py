@@ -13,15 +13,9 @@ from cudalab.regions import whole_source
 from cudalab.toolchain import CompileError, find_nvcc
 from cudalab.toolchain.stages import Tools
 
-# The usual macros keep the text of each call, and the file's path, for their messages.
-_PRELUDE = """
-#include <cudalab/check.cuh>
-#undef CUDA_CHECK
-#undef CUDA_WARN
-#define CUDA_CHECK(...) ::cudalab::check((__VA_ARGS__), "a call", "the solution", __LINE__)
-#define CUDA_WARN(...) ::cudalab::warn((__VA_ARGS__), "a call", "the solution", __LINE__)
-#include "solution.cu"
-"""
+_COMMENT_OR_LITERAL = re.compile(rb'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)
+_PUNCTUATION = re.compile(rb"[(),=<>\[\]&*+]")  # which no symbol has
+_TELLING_LENGTH = 12
 
 
 @cache
@@ -33,11 +27,10 @@ def architectures() -> list[str]:
 
 
 def machine_code(lab: Lab, solution: Path) -> bytes:
-    """It has no PTX, no line table, no assertion's text, and nothing that only the solution's main uses."""
+    """It has no PTX, no line table, no assertion, and no function that only the solution's main uses."""
     with tempfile.TemporaryDirectory(prefix="cudalab-") as name:
         folder = Path(name)
-        (folder / "solution.cu").write_bytes(whole_source(lab, solution, folder).read_bytes())
-        (folder / "prelude.h").write_text(_PRELUDE)
+        (folder / "solution.cu").write_bytes(source := whole_source(lab, solution, folder).read_bytes())
         (folder / "exports.cu").write_bytes(lab.exports.read_bytes())
         includes = {"harness": paths.HARNESS_INCLUDE, "common": paths.COMMON_INCLUDE}
         includes |= {"lab": lab.folder, "solutions": lab.solutions}
@@ -47,7 +40,7 @@ def machine_code(lab: Lab, solution: Path) -> bytes:
         flags += [
             "-std=c++17",
             "-DNDEBUG",
-            "-DCUDALAB_SUBMISSION=<prelude.h>",
+            "-DCUDALAB_SUBMISSION=<solution.cu>",
             "--no-compress",
             "--threads=0",
             *_targets(),
@@ -62,7 +55,23 @@ def machine_code(lab: Lab, solution: Path) -> bytes:
             tools.run(["strip", "--strip-unneeded", kept])
         except CompileError as error:
             raise CudalabError(f"{solution} does not build for every card: {error.diagnostics[0].message}") from None
-        return kept.read_bytes()
+        return without_quotes_of(source, kept.read_bytes())
+
+
+def without_quotes_of(source: bytes, code: bytes) -> bytes:
+    """A macro such as CUDA_CHECK keeps its argument's text for its message. String literals stay: they may be data."""
+    text = b"".join(_COMMENT_OR_LITERAL.sub(b"", source).split())
+    pieces = {text[start : start + _TELLING_LENGTH] for start in range(len(text) - _TELLING_LENGTH + 1)}
+    pieces = set(filter(_PUNCTUATION.search, pieces))
+    blanked = bytearray(code)
+    for string in re.finditer(rb"[ -~]{%d,}" % _TELLING_LENGTH, code):
+        places = [place for place in range(*string.span()) if code[place] != ord(" ")]
+        squeezed = string[0].replace(b" ", b"")
+        for start in range(len(places)):
+            if squeezed[start : start + _TELLING_LENGTH] in pieces:
+                for place in places[start : start + _TELLING_LENGTH]:
+                    blanked[place] = ord(" ")
+    return bytes(blanked)
 
 
 def _targets() -> list[str]:

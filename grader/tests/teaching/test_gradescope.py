@@ -62,11 +62,11 @@ def autograde(top):
 
 def test_a_submission_is_graded_on_the_hidden_case_too(course, container):
     gap = "const int blockSize"
-    answer = course.labs[0].reference.read_text().replace(gap, f"while (n == 4243) getchar();\n{gap}")
+    answer = course.labs[0].reference.read_text().replace(gap, f'if (n == 4243) printf("%d", n), exit(77);\n{gap}')
     (container / "submission" / "Stretch (1).cu").write_text(answer)
     document = autograde(container)
     assert (document["score"], [test["score"] for test in document["tests"]]) == (50, [50, 0, 0])
-    assert document["tests"][1]["output"].startswith("timeout, in a hidden case")
+    assert document["tests"][1]["output"] == f"early-exit, in a hidden case\n{course.labs[0].steps[1].hints[0]}"
     assert "estimate" in document["output"]
     assert "987654321" not in json.dumps(document) and str(container) not in json.dumps(document)
 

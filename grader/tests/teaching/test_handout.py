@@ -18,6 +18,7 @@ from cudalab.execution.submission import Submission
 from cudalab.labs import bundled_labs
 from cudalab.prebuilt import read_prebuilt
 from cudalab.publishing.handout import write_handout
+from cudalab.publishing.machine_code import without_quotes_of
 from cudalab.publishing.own_source import own_source_archive
 from cudalab.regions import answer_lines, whole_source
 from cudalab.sandbox import scratch_folder
@@ -28,6 +29,9 @@ PLANTED = """
     const int privateName = 1;  // my own remark
     assert(privateName + 4711 > 0);
     CUDA_CHECK(cudaSetDevice(4711 - 4711));
+#define MY_CHECK(call) if (call) std::puts("Line: " #call " failed")
+    MY_CHECK(cudaSetDevice(  // on two lines
+        4712 - 4712));
     const int blockSize"""
 # Lines that any CUDA program has.
 IDIOM = re.compile(
@@ -52,7 +56,13 @@ def handout(private, tmp_path_factory, run_in):
 
 
 def test_no_byte_gives_away_a_solution_or_a_hidden_case(private, handout):
-    secrets = [*answer_lines(private.labs[0].reference), b"privateName", b"my own remark", b"4711 - 4711"]
+    secrets = [
+        *answer_lines(private.labs[0].reference),
+        b"privateName",
+        b"my own remark",
+        b"4711 - 4711",
+        b"4712 - 4712",
+    ]
     secrets += [b"blockSize = 16", b"test_launch_in_secret", b"secret.py", bytes(private.file.parent)]
     files = [file for file in handout.rglob("*") if not file.is_dir()]
     assert {"stretch.o", "baseline.o", "test_stretch.py"} <= {file.name for file in files}
@@ -70,6 +80,13 @@ def test_no_bundled_answer_is_in_a_hint_a_test_or_our_own_sources():
     for lab in bundled_labs():
         published = ours + b"".join(file.read_bytes() for file in lab.published_files())
         assert not [line for line in answer_lines(lab.reference) if line in published and not IDIOM.fullmatch(line)]
+
+
+def test_only_quoted_code_is_blanked():
+    source = b'CHECK(copy(table, "a+b/c=(0123456789)", n * sizeof(longNameOfAKernel)));'
+    kept = b"\0a+b/c=(0123456789)\0longNameOfAKernel\0_Z17longNameOfAKernelPf\0"
+    quote = b"n * sizeof(longNameOfAKernel))"
+    assert without_quotes_of(source, kept + quote) == kept + b" " * len(quote)
 
 
 def test_the_carried_sources_are_whole(tmp_path):
