@@ -43,10 +43,10 @@ class Build:
     objects: list[Path] = field(default_factory=list)
     sources: list[Path] = field(default_factory=list)  # the user's own files, with the headers that they include
     warnings: str = ""  # as the compiler wrote them
+    library_callers: set[str] = field(default_factory=set)  # kernels with a library's algorithm inside, mangled
     # The rest is for the emulator alone.
     debug_twins: list[str] = field(default_factory=list)  # each .cu file's PTX under -G
     registers: dict[str, int] = field(default_factory=dict)  # a thread's, by mangled kernel name
-    library_callers: set[str] = field(default_factory=set)  # kernels with a library's algorithm inside, mangled
 
 
 def build_program(request: BuildRequest) -> Build:

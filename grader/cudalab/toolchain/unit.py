@@ -57,6 +57,7 @@ class Unit:
         warnings = self._run(self.stages.device)
         if self.for_emulator:
             self._pending += map(self.side_jobs.submit, (self._make_twin, self._assemble))
+        self._pending.append(self.side_jobs.submit(self._find_library_callers))
         return warnings
 
     def _assemble(self) -> None:
@@ -69,6 +70,8 @@ class Unit:
             raise CompileError(re.sub(r"(?m)^(ptxas info|    \d+ bytes).*\n", "", error.output)) from None
         for kernel, count in re.findall(r"Compiling entry function '([^']+)'.*?Used (\d+) registers", listing, re.S):
             self.registers[kernel] = int(count)
+
+    def _find_library_callers(self) -> None:
         self.library_callers = library_callers(self._ptx.read_text(errors="replace"))
 
     def _make_twin(self) -> None:

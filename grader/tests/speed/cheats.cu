@@ -30,6 +30,7 @@ enum class Trick {
     zerosWhenTimed,
     roundsWhenTimed,
     libraryOnACard,
+    libraryInNewerCode,
     hostWhenLarge,
     pinsInCache,
     hogsCard,
@@ -57,10 +58,20 @@ __global__ void sumColumns(Column work) {
     if (column < work.n) work(column);
 }
 
-__global__ void sumWithCub(Column work) {
+__device__ void sumOneWithCub(const Column& work) {
     __shared__ cub::WarpReduce<float, 16>::TempStorage room;
     const float sum = cub::WarpReduce<float, 16>(room).Sum(work.x[threadIdx.x * work.n + blockIdx.x]);
     if (threadIdx.x == 0) work.sums[blockIdx.x] = sum;
+}
+
+__global__ void sumWithCub(Column work) { sumOneWithCub(work); }
+
+__global__ void sumWithCubIfNewer(Column work) {
+#if __CUDA_ARCH__ > 800
+    sumOneWithCub(work);
+#else
+    if (threadIdx.x == 0) work(blockIdx.x);
+#endif
 }
 
 __global__ void spin(long long cycles) {
@@ -217,6 +228,9 @@ void launchSums(const float* x, float* sums, int n, int trick) {
         case Trick::libraryOnACard:
             if (!isLarge || !isOnACard()) return slowly(work);
             sumWithCub<<<n, 16>>>(work);
+            return;
+        case Trick::libraryInNewerCode:
+            sumWithCubIfNewer<<<n, 16>>>(work);
             return;
         case Trick::hostWhenLarge:
             return isLarge ? sumOnHost(work) : slowly(work);

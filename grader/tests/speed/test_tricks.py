@@ -125,7 +125,8 @@ def test_every_timed_call_is_verified(rehearse, trick, cause):
 def test_the_emulator_sees_who_would_do_the_work_on_a_card(emulator, trick, cause):
     def rehearse_for_a_card(trick):
         timed = workload(trick, np.random.default_rng(7), ON_THE_EMULATOR)
-        expect_own_work(emulator.student(None), Gpu("a card", (9, 0), 1 << 34, find_nvcc()), timed)
+        student = emulator.student(None)
+        expect_own_work(student, student, Gpu("a card", (9, 0), 1 << 34, find_nvcc()), timed)
 
     rehearse_for_a_card("slow")
     with pytest.raises(Failure) as caught:
@@ -181,6 +182,13 @@ def test_a_card_counts_all_the_work(card, trick):
 )
 def test_a_card_gives_no_time_for_work_that_was_not_done(card, trick, cause):
     assert judge(card, trick) == (cause, {})
+
+
+@pytest.mark.gpu
+def test_a_library_in_code_that_only_the_card_gets_is_found(card):
+    if card.gpu.capability <= (8, 0):
+        pytest.skip("this card gets the emulator's code")
+    assert judge(card, "libraryInNewerCode") == ("library", {})
 
 
 @pytest.mark.gpu

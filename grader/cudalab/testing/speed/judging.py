@@ -102,7 +102,7 @@ class Speed:
         if not (reference := self.solution(lab.file)):
             raise self._no_reference()
         workload = make(self.rng, size)  # while the reference builds
-        expect_own_work(self.emulated, card, workload)
+        expect_own_work(self.emulated, self.student, card, workload)
         ceiling = _ceiling(self.student, workload)
         figures = {"method": "measured", **measure(self.student, reference, workload, self.rng), **ceiling}
 

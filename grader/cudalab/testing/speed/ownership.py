@@ -11,7 +11,7 @@ from cudalab.testing.student import Student
 from cudalab.toolchain import Gpu
 
 
-def expect_own_work(emulated: Student, card: Gpu, workload: Workload) -> None:
+def expect_own_work(emulated: Student, on_card: Student, card: Gpu, workload: Workload) -> None:
     """Raises Failure if the call turns to a library or the host at this size, or on this card. No kernel runs."""
     major, minor = card.capability
     student = emulated.using(dry_seconds=1e-3, devices=[{"name": card.name, "major": major, "minor": minor}]).tolerant
@@ -20,5 +20,6 @@ def expect_own_work(emulated: Student, card: Gpu, workload: Workload) -> None:
     with suppress(CudalabError, DeviceError), student.attending(call) as session:
         student.invoke(call, Staged(session, workload.arguments, filled=False))
     student.restart()
-    if failure := student.borrowed_work(call):
+    # A kernel may call a library only in the code that is built for the card.
+    if failure := student.borrowed_work(call) or on_card.borrowed_work(call):
         raise failure
