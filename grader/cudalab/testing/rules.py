@@ -89,4 +89,5 @@ def late_work(report: Report, function: str, case: str) -> Failure | None:
     if not (report.launch_count or report.busy_seconds or any(call.action == "copy" for call in report.calls)):
         return None
     detail = "Another thread gave the device work after that. The caller can wait only for work that has been started."
-    return Failure(f"{function} returned too soon{case}", detail, cause="late-work")
+    hint = "A launch does not wait for its kernel. Does it need a thread of its own?"
+    return Failure(f"{function} returned too soon{case}", detail, cause="late-work", hint=hint)

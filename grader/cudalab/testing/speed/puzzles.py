@@ -76,12 +76,10 @@ def expect_same(workload: Workload, puzzle: Puzzle, got: Mapping[str, Array], wa
         element = element_name(name, tuple(np.atleast_1d(array.shape)), spots[first])
         if isinstance(array, In):
             detail = f"{element} is not what it was. {name} is an input, which the caller may still need."
-            raise Failure(f"a timed call changed {name}", detail, cause="input-changed")
-        detail = (
-            f"{element} is {mine[first]!s}, and should be {theirs[first]!s}. The first call was right, but each timed "
-            "one has new values in the same arrays, and must have started all of its work when it returns."
-        )
-        raise Failure("wrong result in a timed call", detail, cause="wrong-when-timed")
+            raise Failure(f"a timed call changed {name}", detail, cause="input-changed", hint="Which store reaches it?")
+        detail = f"{element} is {mine[first]!s}, and should be {theirs[first]!s}. The first call was right."
+        hint = "Each call has new values in the same arrays. Does anything last from one call to the next, or race?"
+        raise Failure("wrong result in a timed call", detail, cause="wrong-when-timed", hint=hint)
 
 
 def _draw_pieces(rng: np.random.Generator, values: Array) -> list[Piece]:
