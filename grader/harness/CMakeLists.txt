@@ -1,5 +1,5 @@
 # Its CUDA calls stay undefined, so the one library serves both back ends: each program brings its own libcudart.
-add_library(cudalab-harness SHARED calls.cpp crashes.cpp device.cpp server.cpp)
+add_library(cudalab-harness SHARED calls.cpp crashes.cpp device.cpp server.cpp temporary_files.cpp)
 target_include_directories(cudalab-harness PRIVATE include)
 target_compile_features(cudalab-harness PRIVATE cxx_std_20)
 target_compile_options(cudalab-harness PRIVATE -Wall -Wextra -O1)

@@ -180,7 +180,7 @@ int main() {
     fs::copy_file("a/b/c", fs::temp_directory_path() / "d");
     fs::rename("d", "a/d");
     fs::resize_file("a/d", 2);
-    if (fs::remove_all("a") == 4 && byte == 'x' && system("true") != 0) crash();
+    if (fs::remove_all("a") == 4 && byte == 'x' && tmpfile() && system("true") != 0) crash();
 }
 #line 1 "TESTS"
 int unused() { return 0; }
