@@ -22,7 +22,7 @@ _PYTEST_OPTIONS = [
     *("--import-mode=importlib", "--assert=plain", "--capture=no"),
     *(f"-pno:{plugin}" for plugin in ("cacheprovider", "doctest", "faulthandler", "junitxml", "legacypath")),
     *(f"-pno:{plugin}" for plugin in ("logging", "pastebin", "stepwise", "terminal", "unittest")),
-    *(f"-pno:{plugin}" for plugin in ("threadexception", "unraisableexception")),
+    *(f"-pno:{plugin}" for plugin in ("debugging", "setuponly", "setupplan", "threadexception", "unraisableexception")),
 ]
 
 

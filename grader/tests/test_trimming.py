@@ -96,6 +96,7 @@ PROGRAM = """
 #include <cudalab/demo.cuh>
 #include <iostream>
 using namespace std::literals;
+struct OnDevice { __device__ OnDevice() {} };
 __global__ void k(float* x) {
     int unused;
     int* heap = new int[2]{};
