@@ -3,6 +3,7 @@
 import ctypes
 import importlib
 import os
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -51,6 +52,7 @@ def load_tests_runner() -> None:
         os.environ.pop(variable, None)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin against the compiler
     _keep_freed_memory()
+    sys.setswitchinterval(0.0005)  # or the imports would hold up the threads that start the compiler's stages
     for module in "cudalab.plugin", "numpy.random":
         importlib.import_module(module)
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from cudalab.toolchain.diagnostics import CompileError
@@ -45,9 +46,9 @@ class Unit:
         names = dict.fromkeys(re.findall(rb'\n# 1 "([^<\n][^\n]*)"(?: 1)?(?=\n)', preprocessed))
         excluded = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
         files = (os.path.abspath(os.fsdecode(re.sub(rb"\\(.)", rb"\1", name))) for name in names)
-        return [
-            Path(file) for file in files if not os.path.realpath(file).startswith(excluded) and os.path.isfile(file)
-        ]
+        # Hundreds of headers share a few folders.
+        is_excluded = cache(lambda folder: os.path.join(os.path.realpath(folder), "").startswith(excluded))
+        return [Path(file) for file in files if not is_excluded(os.path.dirname(file)) and os.path.isfile(file)]
 
     @property
     def _ptx(self) -> Path:
