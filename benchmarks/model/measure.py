@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from variants import build_together, exported_name, speed_step, timed_labs, variants_of
+from variants import MEASURED, REFERENCE, build_together, exported_name, speed_step, timed_labs, variants_of
 
 from cudalab.failure import Failure
 from cudalab.labs import Lab
@@ -29,25 +29,28 @@ class Bench:
         folder = Path(resources.enter_context(tempfile.TemporaryDirectory()))
         self._student = Student(resources.enter_context(closing(build_together(lab, self.variants, gpu, folder))))
         resources.callback(self._student.restart)
-        self._workload, _ = speed_step(lab, "gpu")
+        make, options = speed_step(lab, "gpu")
+        self._workload = make()
+        for name, size in options["full_size"].items():
+            assert self._workload.arguments[name] == size, f"full_size has another {name} than the GPU"
         self._staged: Staged | None = None
-        self.sample(next(iter(self.variants)))
+        self.samples(REFERENCE, 1)
 
-    def sample(self, variant: str) -> float:
+    def samples(self, variant: str, count: int) -> list[float]:
         call = Call(variant, function=exported_name(variant, self._workload.function))
         staged, self._staged = self._staged, None  # a failure ends the process, and its arrays with it
         with self._student.attending(call) as session:
             staged = staged or Staged(session, self._workload.arguments)
-            self._student.invoke(call, staged, timed=True)
+            batch = [{"before": [], "after": []}] * count
+            reply = self._student.invoke(call, staged, batch=batch, queued_ahead=True)
         self._staged = staged
-        return call.milliseconds
+        return reply["milliseconds"]
 
     def medians(self) -> dict[str, float]:
         medians = {}
         for name in self.variants:
             try:
-                self.sample(name)  # loads its code
-                samples = [self.sample(name) for _ in range(SAMPLES)]
+                samples = self.samples(name, 1 + SAMPLES)[1:]  # the first loads the code
             except Failure as failure:
                 print(f"{self.lab.id}/{name} failed: {failure}", flush=True)
                 continue
@@ -58,7 +61,7 @@ class Bench:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=Path(__file__).with_name("measured.json"))
+    parser.add_argument("--out", type=Path, default=MEASURED)
     out = parser.parse_args().out
     gpu = select_gpu("gpu")
     record = {"device": gpu.name, "milliseconds": {}}

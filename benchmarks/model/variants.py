@@ -9,8 +9,9 @@ import itertools
 import re
 import runpy
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from inspect import signature
 from pathlib import Path
 from string import Template
@@ -22,9 +23,12 @@ import numpy as np
 from cudalab.execution.submission import Submission
 from cudalab.labs import Lab, bundled_labs, read_toml
 from cudalab.regions import whole_source
+from cudalab.testing import Workload
 from cudalab.toolchain import Gpu
 
 FOLDER = Path(__file__).resolve().parent / "variants"
+MEASURED = FOLDER.with_name("measured.json")
+COUNTED = FOLDER.with_name("counted.jsonl")
 REFERENCE = "reference"
 
 
@@ -56,15 +60,15 @@ def _members(family: str, vary: dict[str, list[int]] | None = None, **parts: Any
         yield "-".join(map(str, [family, *values])), Template(patch).substitute(dict(zip(vary, values, strict=True)))
 
 
-def speed_step(lab: Lab, backend: str) -> tuple[Any, dict[str, Any]]:
-    """The workload that the lab's speed step times on "gpu" or "emulator", and the step's options."""
+def speed_step(lab: Lab, backend: str) -> tuple[Callable[[], Workload], dict[str, Any]]:
+    """What makes the workload that the lab times on "gpu" or "emulator", and the step's options."""
     speed = MagicMock()
     speed.size = lambda **sizes: sizes[backend]
     fixtures = {"speed": speed, "rng": np.random.default_rng(0)}
     test = runpy.run_path(str(lab.tests))["test_speed"]
     test(*(fixtures.get(name, MagicMock()) for name in signature(test).parameters))
     (make, size), options = speed.judge.call_args
-    return make(np.random.default_rng(0), size), options
+    return partial(make, np.random.default_rng(0), size), options
 
 
 def exported_name(variant: str, function: str) -> str:

@@ -30,7 +30,8 @@ Site siteOf(const ptx::Statement& statement, Access access, size_t elements) {
             .isSigned = ptx::isSigned(type),
             .strong = access == Access::atomic || isVolatile || statement.has("relaxed") || statement.has("acquire") ||
                       statement.has("release"),
-            .isVolatile = isVolatile};
+            .isVolatile = isVolatile,
+            .readOnly = statement.has("nc")};
 }
 
 bool releases(const ptx::Statement& statement) { return statement.has("release") || statement.has("acq_rel"); }

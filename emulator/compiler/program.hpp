@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -83,6 +84,7 @@ struct Site {
     bool isSigned = false;
     bool strong = false;  // volatile, relaxed, acquire or release
     bool isVolatile = false;
+    bool readOnly = false;   // a load of what no store of the kernel changes
     bool inLibrary = false;  // in CUB, Thrust or cooperative groups, though perhaps inlined into the student's code
     bool exchanges = false;  // an atomic whose result does not depend on the old value
     bool floating = false;   // of an atomic
@@ -118,6 +120,8 @@ struct Segment {
     // starts here.
     bool bypassable = false;
     std::vector<Edge> bypasses;
+
+    [[nodiscard]] std::span<const Instruction> instructions() const { return {first, last + 1}; }
 };
 
 struct Routine {

@@ -4,7 +4,7 @@ add_library(cudalab_device STATIC ${sources})
 target_link_libraries(cudalab_device PUBLIC cudalab_protocol cudalab_core PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(cudalab_device PRIVATE -O1)
 set_target_properties(cudalab_device PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(grader_session.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(grader_session.cpp model_json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 foreach(variant IN LISTS CUDALAB_ENGINE_VARIANTS)
     string(REPLACE "-base" "" program cudalab-device-${variant})

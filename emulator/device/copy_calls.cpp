@@ -135,6 +135,17 @@ void Runtime::cover(Work& work, const Side& side, const Box& box, Access access)
         work.guards.push_back(pagesAround(side.layout.address, side.extent, left));
 }
 
+// Such a call may have been told of larger arrays than it has.
+bool Runtime::skipsDry(const protocol::Box& box, std::initializer_list<uint64_t> addresses) {
+    const auto isOnDevice = [&](uint64_t address) {
+        const Buffer* buffer = buffers_.find(address);
+        return buffer != nullptr && !buffer->hostVisible();
+    };
+    if (!dryCopies_ || !std::ranges::all_of(addresses, isOnDevice)) return false;
+    note("bytes", box.bytes());
+    return true;
+}
+
 void Runtime::handle(const Copy& request) {
     const bool toSymbol = request.toSymbol != 0;
     if ((toSymbol && request.to.address == 0) || (request.fromSymbol != 0 && request.from.address == 0))
@@ -149,6 +160,7 @@ void Runtime::handle(const Copy& request) {
                concat(message_.function, " was given a direction that it cannot copy in."),
                "On which side is the source, and on which the destination?");
     if (isEmpty(request.box)) return;
+    if (skipsDry(request.box, {request.to.address, request.from.address})) return note("direction", "DtoD");
     const Side to = sideOf(request.to, request.box, "destination");
     const Side from = sideOf(request.from, request.box, "source");
     const bool staged = to.buffer == nullptr || from.buffer == nullptr;
@@ -236,7 +248,7 @@ void Runtime::handle(const Chunk& /*request*/) {
 
 void Runtime::handle(const Fill& request) {
     if (request.valueBytes != 1 && request.valueBytes != 2 && request.valueBytes != 4) throw Refused{};
-    if (isEmpty(request.box)) return;
+    if (isEmpty(request.box) || skipsDry(request.box, {request.to.address})) return;
     const Side to = sideOf(request.to, request.box, "target");
     if (to.buffer == nullptr)
         refuse(cudaErrorInvalidValue, FindingKind::badCopy,

@@ -120,6 +120,7 @@ void Executor::launch(Work& work, Kernel& kernel, Launch& launch, std::optional<
                  .counters = result.counters,
                  .lines = std::move(result.lines),
                  .occupancy = result.occupancy,
+                 .skew = result.skew,
                  .seconds = result.modelledSeconds,
                  .bound = result.bound,
                  .fault = result.fault};

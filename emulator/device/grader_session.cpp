@@ -1,8 +1,9 @@
-// The control socket, and all of the device's JSON.
+// The control socket.
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "device/model_json.hpp"
 #include "device/server.hpp"
 
 namespace cudalab::device {
@@ -201,12 +202,17 @@ bool Server::obey(int controlSocket) {
         } else if (name == "limit") {
             runtime.limit(unlessNull<uint64_t>(command.at("block")), unlessNull<uint64_t>(command.at("total")));
         } else if (name == "dry") {
-            runtime.dryLaunches(unlessNull<double>(command.at("seconds")));
+            runtime.dryLaunches(unlessNull<double>(command.at("seconds")), command.value("copies", false));
         } else if (name == "fail") {
             runtime.plan({command.at("nth"), command.at("name"), command.at("action"), command.at("error")});
         } else if (name == "report") {
-            answer =
-                reportJson(runtime.report(command.at("leaks"), command.at("ended")), command.value("launches", true));
+            Report report = runtime.report(command.at("leaks"), command.at("ended"));
+            const Json demands =
+                demandsJson(command.value("demands", false) ? report.work.launches : std::span<const LaunchRecord>());
+            answer = reportJson(std::move(report), command.value("launches", true));
+            answer["demands"] = demands;
+        } else if (name == "cost") {
+            answer["costs"] = costsJson(command.at("workloads"), command.at("card"));
         } else if (name != "start" && name != "cancel") {
             throw Malformed("no command is called " + name);
         }

@@ -63,6 +63,7 @@ struct LaunchRecord {
     Counters counters;
     std::vector<LineProfile> lines;
     Occupancy occupancy;
+    Skew skew;
     double start = 0;
     double seconds = 0;
     std::string_view bound;

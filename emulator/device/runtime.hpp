@@ -69,7 +69,10 @@ public:
     void freeNamed(uint64_t address);
     void limit(std::optional<uint64_t> blockInstructions, std::optional<uint64_t> totalInstructions);
     // While set, every launch is accepted, runs nothing, and takes this long.
-    void dryLaunches(std::optional<double> seconds) { drySeconds_ = seconds; }
+    void dryLaunches(std::optional<double> seconds, bool copies = false) {
+        drySeconds_ = seconds;
+        dryCopies_ = copies;
+    }
     void plan(PlannedFailure failure) { failure_ = std::move(failure); }
     Report report(bool leaks, bool ended);
     void cancel() { executor_.cancelled = true; }
@@ -168,6 +171,7 @@ private:
     static void cover(Work& work, const Side& side, const protocol::Box& box, Access access);
     void stage(const protocol::Copy& copy, const Side& to, const Side& from);
     void moveChunk();
+    bool skipsDry(const protocol::Box& box, std::initializer_list<uint64_t> addresses);
     void handle(const protocol::Copy&), handle(const protocol::Chunk&), handle(const protocol::Fill&);
 
     // kernel_calls.cpp
@@ -226,6 +230,7 @@ private:
     uint64_t blockInstructionLimit_ = Launch().blockInstructionLimit;
     std::optional<PlannedFailure> failure_;
     std::optional<double> drySeconds_;
+    bool dryCopies_ = false;  // copies within the device, and memsets, are only noted
     CallLog log_;
 
     // The call in progress.

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "checks/transactions.hpp"
 #include "engine/launch.hpp"
@@ -72,6 +73,8 @@ struct Buffer {
     uint32_t granuleBytes = 0;
     std::optional<RaceDetector> races;
     std::array<std::vector<Footprint::Page*>, 3> pages;  // by Access
+    uint64_t loadedSectors = 0;
+    uint64_t storedSectors = 0;
 };
 
 // What a shape costs at each alignment: 32 in global memory, then 4 in shared memory.
@@ -102,14 +105,37 @@ struct SiteState {
     SharedRaceDetector::ShapeNote note;
     Buffer* buffer = nullptr;
     Counters counters;
-    uint64_t lastAtomicAddress = 0;
-    uint64_t repeatedAtomics = 0;
+    CacheSample sample;
+    uint64_t atomics = 0;  // operations in L2
 };
 
 struct SegmentTally {
     uint64_t runs = 0;
     uint64_t lanes = 0;
     uint64_t divergences = 0;
+};
+
+// How the warps of the blocks that have finished shared one kind of work.
+struct WarpTally {
+    uint64_t sum = 0;
+    uint64_t longestOfBlocks = 0;  // summed over the blocks
+    uint64_t longest = 0;
+
+    WarpTally& operator+=(const WarpTally& other) {
+        sum += other.sum;
+        longestOfBlocks += other.longestOfBlocks;
+        longest = std::max(longest, other.longest);
+        return *this;
+    }
+    // Leaves the warps' counts at 0.
+    void take(Block& block, uint64_t Warp::*count) {
+        WarpTally own;
+        for (Warp& warp : block.warps) {
+            own.sum += warp.*count;
+            own.longestOfBlocks = own.longest = std::max(own.longest, std::exchange(warp.*count, 0));
+        }
+        *this += own;
+    }
 };
 
 struct Core : Lanes {
@@ -153,6 +179,9 @@ struct Core : Lanes {
     Frame scratchFrame;
     std::vector<SiteState> sites;
     std::vector<SegmentTally> tallies;
+    WarpTally instructionsOfWarps;
+    WarpTally loadsOfWarps;
+    std::vector<uint64_t> atomicsBySector;  // by a hash of the sector
     Reporter reporter;
     OrderGraph order;
     std::map<uint64_t, Buffer> buffers;

@@ -11,6 +11,7 @@
 #include "engine/module.hpp"
 #include "memory/footprint.hpp"
 #include "model/counters.hpp"
+#include "model/demand.hpp"
 #include "model/occupancy.hpp"
 
 namespace cudalab {
@@ -42,6 +43,7 @@ enum class Fault : uint8_t { none, illegalAddress, misalignedAddress, trap, asse
 struct LineProfile {
     Location location;
     Counters counters;
+    LineDemand demand;
 };
 
 struct LaunchResult {
@@ -52,6 +54,7 @@ struct LaunchResult {
     Counters counters;
     std::vector<LineProfile> lines;
     Occupancy occupancy;
+    Skew skew;
     double modelledSeconds = 0;
     std::string_view bound;  // what the model says limits the launch, such as "memory" or "block scheduling"
     Footprint footprint;

@@ -97,6 +97,31 @@ void storeUndefined(const Request& request, DefinedBytes& defined, bool shared) 
     }
 }
 
+void sampleCache(const Request& request) {
+    const Core& core = request.core;
+    core.block->cache.record({request.state.shape, request.address, request.site.access == Access::read,
+                              core.warp->firstThread, core.block->clock.time},
+                             request.state.sample);
+}
+
+// L2 takes a run of neighbouring lanes a sector at a time, and any others one by one. But where a whole warp adds
+// integers at one address, ptxas adds them up first.
+void countGlobalAtomics(const Request& request) {
+    constexpr uint32_t hashBits = 10;
+    const Shape& shape = request.state.shape;
+    std::vector<uint64_t>& bySector = request.core.atomicsBySector;
+    bySector.resize(1U << hashBits);
+    const auto count = [&](uint32_t delta) {
+        ++bySector[(request.address + delta) / sectorBytes * 0x9e3779b97f4a7c15 >> (64 - hashBits)];
+        ++request.state.atomics;
+    };
+    if (shape.contiguous || (shape.uniform && !request.site.floating)) {
+        for (uint32_t delta = 0; delta < shape.span; delta += sectorBytes) count(delta);
+    } else {
+        forEachLane(shape.lanes, [&](uint32_t lane) { count(shape.delta[lane]); });
+    }
+}
+
 void acquireFrom(const Request& request) {
     Core& core = request.core;
     core.communicated |= address::tagOf(request.address) == address::Tag::global;
@@ -137,7 +162,6 @@ void updateAtomically(const Request& request, std::byte* data, DefinedBytes& def
     state.counters.atomicConflicts += lanes - distinctAddresses(shape);
     // Shared memory has no floating-point atomics, so ptxas loops on a load and a compare-and-swap.
     if (shared && site.floating) state.counters.sharedLoadWavefronts += mostLanesInABank(shape);
-    if (!shared && std::exchange(state.lastAtomicAddress, request.address) == request.address) ++state.repeatedAtomics;
 
     if (!defined.inPrefix(request.offset, shape.span))
         forEachLane(shape.lanes, [&](uint32_t lane) {

@@ -26,6 +26,8 @@ struct Request {
 void markUndefinedLoad(const Request& request, const DefinedBytes& defined, bool shared);
 void storeUndefined(const Request& request, DefinedBytes& defined, bool shared);
 void updateAtomically(const Request& request, std::byte* data, DefinedBytes& defined, bool shared);
+void sampleCache(const Request& request);
+void countGlobalAtomics(const Request& request);
 void acquireFrom(const Request& request);
 void publishTo(const Request& request);
 void signalHost(const Request& request, const Buffer& buffer);
@@ -105,6 +107,12 @@ template <Access access>
         ++(access == Access::read ? counters.globalLoadRequests : counters.globalStoreRequests);
         (access == Access::read ? counters.globalLoadSectors : counters.globalStoreSectors) += cost.actual;
         counters.globalIdealSectors += cost.ideal;
+        (access == Access::read ? buffer.loadedSectors : buffer.storedSectors) += cost.actual;
+        if (access == Access::read) ++request.core.warp->globalLoads;
+        if (request.core.block->cache.isSampled()) [[unlikely]]
+            sampleCache(request);
+    } else {
+        countGlobalAtomics(request);
     }
     if (access != Access::read && !buffer.races) [[unlikely]]
         startChecking(request.core, buffer);

@@ -85,6 +85,7 @@ std::unique_ptr<Block> Scheduler::start(uint64_t index) {
     block->liveWarps = block->warps.size();
     block->clock = {};
     block->cycles = 0;
+    block->cache.start(index);
     block->countedBarriers = {};
     if (!block->spoilt.empty()) block->spoilt.clear();
     if (block->sharedRaces) {
@@ -167,7 +168,9 @@ bool Scheduler::advance(Block& block) {
             if (scrambles) core_.reporter.witness = warp.firstThread;
             for (Path& path : warp.paths)
                 if (path.state == Path::State::yielded) path.state = Path::State::ready;
-            runWarp(core_, warp, core_.executed + warpSlice);
+            const uint64_t before = core_.executed;
+            runWarp(core_, warp, before + warpSlice);
+            warp.executed += core_.executed - before;
         }
         if (block.liveWarps == 0) return true;
         const auto allWait = [](const Warp& warp) {
@@ -196,6 +199,8 @@ void Scheduler::run(uint64_t firstBlock, uint64_t endBlock) {
         if (justFinished_) {
             executedAtLastFinish_ = core_.executed + instructionsWorthOfReport * core_.reporter.occurrences();
             core_.idlePolls = 0;
+            core_.instructionsOfWarps.take(*block, &Warp::executed);
+            core_.loadsOfWarps.take(*block, &Warp::globalLoads);
             spare_.push_back(std::move(block));
         } else {
             waiting.push_back(std::move(block));

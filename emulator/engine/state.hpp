@@ -11,6 +11,7 @@
 #include "checks/races.hpp"
 #include "checks/undefined.hpp"
 #include "compiler/program.hpp"
+#include "engine/cache_sample.hpp"
 
 namespace cudalab {
 
@@ -70,6 +71,8 @@ struct Warp {
     WarpClock clock;
     uint64_t polled = 0;  // a hash of what volatile and atomic reads saw in this trip round a loop
     uint64_t polledBefore = 0;
+    uint64_t executed = 0;
+    uint64_t globalLoads = 0;
     LocalMemory local;
     std::vector<AsyncCopy> asyncCopies;
     std::vector<std::unique_ptr<Frame>> frames;
@@ -103,6 +106,7 @@ struct Block {
     std::unordered_map<uint64_t, Origin> spoilt;  // see spoilt.hpp
     std::optional<SharedRaceDetector> sharedRaces;
     std::array<CountedBarrier, 16> countedBarriers;
+    BlockCache cache;
 };
 
 }  // namespace cudalab

@@ -172,6 +172,7 @@ Form selectConversion(Decoder& decoder) {
     const Type from = decoder.takeType();
     decoder.mode.bits |= Mode::to(to) | Mode::from(from);
     decoder.cost(isInteger(to) && isInteger(from) ? Unit::integer : Unit::special);
+    if (isHalf(from) && to == Type::f32) decoder.cost(Unit::fp32);
 
     if (from == Type::f32 && (isHalf(to) || to == Type::tf32)) {
         decoder.cost(Unit::fp32);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 namespace cudalab {
 
@@ -103,6 +104,9 @@ struct Instruction {
     uint32_t mode = 0;             // the handler's own: rounding, flags, a shape
     uint8_t outputs = 0;
     uint8_t inputs = 0;
+
+    [[nodiscard]] std::span<const RowRef> outputRows() const { return {rows, outputs}; }
+    [[nodiscard]] std::span<const RowRef> inputRows() const { return {rows + outputs, inputs}; }
 };
 
 class Lanes {

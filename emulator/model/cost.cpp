@@ -1,64 +1,103 @@
+// The constants are fitted to an H100's times. benchmarks/model has those, and holds the model against them.
 #include "model/cost.hpp"
 
 #include <algorithm>
 #include <cmath>
-
-#include "base/spec.hpp"
+#include <initializer_list>
 
 namespace cudalab {
 namespace {
 
-// In cycles, or in units a cycle.
-constexpr double launchCycles = 2800;
-constexpr double dramBytesPerCycle =
-    0.9 * 2 * spec::memoryClockKilohertz * (spec::memoryBusBits / 8.0) / spec::clockKilohertz;
-constexpr double l2BytesPerCycle = 3 * dramBytesPerCycle;
-constexpr double partialStorePenalty = 96;  // bytes: L2 must merge a sector that a store fills only in part
-constexpr double cyclesToStartBlock = 140;
-constexpr double memoryLatency = 500;
-constexpr double instructionLatency = 4;
-constexpr double sharedLatency = 8;
-constexpr double barrierLatency = 25;
-constexpr double cyclesPerContendedAtomic = 2;
+constexpr double launchSeconds = 3e-6;
+constexpr double dramEfficiency = 0.955;
+constexpr double cyclesToStartBlock = 150;     // on each multiprocessor
+constexpr double cyclesOfHottestAtomic = 3.6;  // for the whole device
 
-double real(uint64_t count) { return static_cast<double>(count); }
+// These three are in cycles of one multiprocessor.
+double l2Cycles(const Demand& asked) {
+    return 0.2 * asked.readSectors + 0.5 * asked.readLines + 1.1 * asked.writtenSectors + 2 * asked.writtenLines +
+           1.25 * asked.partialSectors + 2.5 * asked.atomics;
+}
+
+double loadStoreCycles(const Demand& asked) {
+    return 0.8 * asked.cachePasses + 0.22 * asked.cacheLines + asked.sharedPasses + 4.5 * asked.sharedAtomics +
+           4 * asked.sharedRetries + 0.85 * asked.shuffles;
+}
+
+// Four schedulers each issue an instruction in a cycle, and some units take fewer.
+double instructionCycles(const Demand& asked) {
+    return std::max({0.285 * asked.issueSlots, 0.325 * asked.integerSlots, 0.5 * asked.fp64Slots,
+                     2 * asked.specialSlots, 0.5 * asked.tensorSlots});
+}
+
+// These two are in cycles for which one warp can do nothing else.
+double memoryLatency(const Demand& asked) {
+    const double fromDram = std::min(asked.dramReads / std::max(asked.readSectors, 1.0), 1.0);
+    return 33 * asked.waits + 175 * asked.peerWaits + (300 + 390 * fromDram) * asked.farWaits;
+}
+
+// Addresses and tests are chains of integer steps, while a kernel's floating-point work mostly overlaps.
+double ownLatency(const Demand& asked) {
+    return 2.35 * asked.integerSlots + 12 * asked.branches + 10 * asked.shuffles + 30 * asked.sharedRetries;
+}
+
+// Resources work side by side, but not perfectly. The higher the power, the nearer this is to the longest time alone.
+double overlapped(double power, std::initializer_list<double> times) {
+    double sum = 0;
+    for (const double time : times) sum += std::pow(time, power);
+    return std::pow(sum, 1 / power);
+}
+
+// The blocks go in waves, each as long as one block's life.
+double latencyCycles(const Workload& work, const Card& card) {
+    constexpr double firstAndLastSteps = 445;
+    constexpr double barrierLatency = 47;
+    constexpr double ownQueueing = 0.475;  // the share of a block's work in the units that its other warps wait behind
+    const Demand& asked = work.demand;
+    const double resident = std::max(work.residentBlocks, 1.0);
+    // Without a barrier, the warps that end early make room for another block.
+    const double held = asked.barriers > 0 ? 1 : 1 / resident;
+    const double ofWarps = memoryLatency(asked) * std::lerp(1.0, work.skew.loads, held) +
+                           ownLatency(asked) * std::lerp(1.0, work.skew.instructions, held) +
+                           barrierLatency * asked.barriers;
+    const double inUnits = l2Cycles(asked) + loadStoreCycles(asked) + instructionCycles(asked);
+    const double life = firstAndLastSteps + (ofWarps / work.warpsPerBlock + ownQueueing * inUnits) / work.blocks;
+    return life * std::max(work.blocks / (card.multiprocessors * resident), 1.0);
+}
+
+// A warp with far more to load than the rest is still at it when they have ended.
+double tailCycles(const Workload& work) {
+    const double average = memoryLatency(work.demand) / (work.blocks * work.warpsPerBlock);
+    return 1.2 * average * (work.skew.mostLoads - work.skew.loads);
+}
 
 }  // namespace
 
-// Each resource needs some time on its own. They work side by side, so the slowest one decides.
-Cost costOf(const Workload& work) {
-    const Counters& counted = work.counters;
-    const double blocks = std::max(real(work.blocks), 1.0);
-    const double rounds = std::ceil(blocks / spec::multiprocessors);
-    const double share = rounds / blocks;  // of the work, on the busiest multiprocessor
-    const double waves = std::max(1.0, rounds / std::max(work.occupancy.blocksPerMultiprocessor, 1U));
+std::string_view Cost::bound() const { return std::ranges::max(limits, {}, &Limit::seconds).name; }
 
-    const double sectors = real(counted.globalLoadSectors + counted.globalStoreSectors);
-    const double requests = real(counted.globalLoadRequests + counted.globalStoreRequests + counted.localRequests);
-    const double wavefronts = real(counted.sharedLoadWavefronts + counted.sharedStoreWavefronts);
-    const double dramBytes = std::min(32 * (sectors + real(counted.globalAtomics)), real(work.reachableBytes));
-    // Loads that repeat mostly hit in L1, but every stored sector goes to L2.
-    const double l2Bytes =
-        std::max(dramBytes, 32 * (real(counted.globalStoreSectors) + 0.25 * real(counted.globalLoadSectors)) +
-                                8 * real(counted.globalAtomics) + partialStorePenalty * real(work.partialStoreSectors));
-    const double warpCycles = (instructionLatency * real(work.issueSlots) + memoryLatency * real(work.memoryRounds) +
-                               sharedLatency * wavefronts + barrierLatency * real(counted.barriers)) /
-                              std::max(real(work.warps), 1.0);
+Cost costOf(const Workload& work, const Card& card) {
+    const Demand& asked = work.demand;
+    const double busy = std::min(work.blocks, card.multiprocessors);
+    const double dram = 32 * (asked.dramReads + asked.dramWrites) / (dramEfficiency * card.peakBytesPerSecond);
+    const double l2 = l2Cycles(asked) / busy / card.hertz;
+    const double loadStore = loadStoreCycles(asked) / busy / card.hertz;
+    const double latency = latencyCycles(work, card) / card.hertz;
+    const double tail = tailCycles(work) / card.hertz;
+    const double instructions = instructionCycles(asked) / busy / card.hertz;
+    const double atomics = cyclesOfHottestAtomic * asked.hottestAtomics / card.hertz;
+    const double starts = cyclesToStartBlock * work.blocks / card.multiprocessors / card.hertz;
 
-    const std::array limits{
-        Cost{std::max(dramBytes / dramBytesPerCycle, l2Bytes / l2BytesPerCycle), "memory"},
-        Cost{share * (std::max(requests, sectors / 4) + wavefronts +
-                      real(counted.shuffles + counted.constantRequests / 4) + real(counted.sharedAtomics) / 8),
-             "load and store units"},
-        Cost{share * std::max({real(work.issueSlots) / 4, real(work.fp64Slots), 2 * real(work.specialSlots),
-                               real(work.tensorSlots)}),
-             "instructions"},
-        Cost{cyclesPerContendedAtomic * real(work.hottestAtomic), "atomics"},
-        Cost{rounds * cyclesToStartBlock, "block scheduling"},
-        Cost{waves * warpCycles, "latency"}};
-    const Cost slowest = *std::ranges::max_element(limits, {}, &Cost::seconds);
-    return {(launchCycles + slowest.seconds) / (1e3 * spec::clockKilohertz),
-            slowest.seconds < launchCycles / 2 ? "launch overhead" : slowest.bound};
+    // A load queues at each of these on its way, so they hide each other less well than the rest.
+    const double accesses = overlapped(2.4, {dram, l2, loadStore, latency});
+    return {launchSeconds + overlapped(4, {accesses, instructions, atomics, starts}) + tail,
+            {{{"memory", dram},
+              {"L2 traffic", l2},
+              {"load and store units", loadStore},
+              {"latency", latency + tail},
+              {"instructions", instructions},
+              {"atomics", atomics},
+              {"block scheduling", starts},
+              {"launch overhead", launchSeconds}}}};
 }
 
 }  // namespace cudalab

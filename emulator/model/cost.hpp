@@ -1,35 +1,42 @@
-// How long a launch would take on the emulated device, from what it did.
+// How long a launch would take, from what it did.
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <string_view>
 
-#include "model/counters.hpp"
-#include "model/occupancy.hpp"
+#include "base/spec.hpp"
+#include "model/demand.hpp"
 
 namespace cudalab {
 
+// By default the emulated device. The rates within a multiprocessor are an H100's on every card.
+struct Card {
+    double multiprocessors = spec::multiprocessors;
+    double hertz = 1e3 * spec::clockKilohertz;
+    double peakBytesPerSecond = 2e3 * spec::memoryClockKilohertz * spec::memoryBusBits / 8;
+};
+
 struct Workload {
-    Counters counters;
-    Occupancy occupancy;
-    uint64_t blocks = 0;
-    uint64_t warps = 0;
-    uint64_t issueSlots = 0;  // of every unit
-    uint64_t fp64Slots = 0;
-    uint64_t specialSlots = 0;
-    uint64_t tensorSlots = 0;
-    uint64_t memoryRounds = 0;         // times that a warp had to wait for global memory
-    uint64_t partialStoreSectors = 0;  // beyond those that the stored bytes would fill
-    uint64_t reachableBytes = 0;       // the size of the allocations that it touched
-    uint64_t hottestAtomic = 0;        // the most global atomics that one instruction aimed at one address
+    Demand demand;
+    Skew skew;
+    double blocks = 1;
+    double warpsPerBlock = 1;
+    double residentBlocks = 1;  // the most that a multiprocessor holds
+};
+
+// The time that one resource would need if the others were free.
+struct Limit {
+    std::string_view name;
+    double seconds = 0;
 };
 
 struct Cost {
     double seconds = 0;
-    std::string_view bound;
+    std::array<Limit, 8> limits;
+
+    [[nodiscard]] std::string_view bound() const;
 };
 
-Cost costOf(const Workload& work);
+Cost costOf(const Workload& work, const Card& card = {});
 
 }  // namespace cudalab

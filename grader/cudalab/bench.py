@@ -108,7 +108,16 @@ class _Bench:
         bench, grading = self, self._grading
 
         class SideBySide(Speed):
-            def judge(self, make: MakeWorkload, size: int, *, no_marks_ratio: float, **rules: Any) -> None:
+            def judge(
+                self,
+                make: MakeWorkload,
+                size: int,
+                *,
+                no_marks_ratio: float,
+                full_size: object = None,
+                growth: float = 0,
+                **rules: Any,
+            ) -> None:
                 bench.measure(make(rng, size), rules, rng)
 
         student, submission = grading.student(grading.gpu), grading.submission(grading.gpu)

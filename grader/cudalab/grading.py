@@ -76,14 +76,15 @@ class Grading:
             self._students[submission] = self._new_student(submission)
         return self._students[submission]
 
-    def solution(self, name: str) -> "Student | None":
+    def solution(self, name: str, *, emulated: bool = False) -> "Student | None":
         """One of the lab's own programs, by its file's name, if the lab has it. It builds in the background."""
+        gpu = None if emulated else self.gpu
         if not (file := self.lab.solutions / name).is_file():
             prebuilt = self.lab.prebuilt / object_name(file)
-            return self._new_student(self.submission(self.gpu, prebuilt)) if self.gpu and prebuilt.is_file() else None
+            return self._new_student(self.submission(gpu, prebuilt)) if gpu and prebuilt.is_file() else None
         is_graded = file.resolve() == self._given.resolve()
         source = self._source if is_graded else whole_source(self.lab, file, self._folder)
-        return self._new_student(self.submission(self.gpu, source))
+        return self._new_student(self.submission(gpu, source))
 
     def timing_gpu(self) -> Gpu | None:
         """Where a handout's prebuilt reference cannot run on the card, speed is modelled."""

@@ -1,10 +1,10 @@
-"""What a handout's lab has in place of its solutions: their modelled times, and their machine code for the cards."""
+"""What a handout's lab has in place of its solutions: their counts, and their machine code for the cards."""
 
 import json
 import platform
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cudalab.errors import CudalabError
 from cudalab.labs import Lab
@@ -18,7 +18,7 @@ _INDEX = "index.json"
 
 @dataclass
 class Prebuilt:
-    modelled_ms: dict[str, float]
+    plans: dict[str, dict[str, Any]]  # what each solution asks of the hardware, for the cost model
     machine: str  # the host's, such as x86_64
     cuda_major: int
     architectures: list[str]  # such as "75"

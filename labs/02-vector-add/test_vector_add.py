@@ -213,4 +213,5 @@ def test_speed(speed):
             on_cpu=lambda: {"c": a + b},
         )
 
-    speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=12), no_marks_ratio=6)
+    size = speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=12)
+    speed.judge(workload, size, no_marks_ratio=6, full_size={"n": 1 << 26})

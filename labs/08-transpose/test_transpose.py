@@ -75,4 +75,5 @@ def test_speed(speed, emulated, steps, rng):
             LAUNCHER.name, arguments, check, bytes_moved=8 * n, on_cpu=lambda: {"out": transposed(matrix)}, tolerance=0
         )
 
-    speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8), no_marks_ratio=4)
+    size = speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8)
+    speed.judge(workload, size, no_marks_ratio=4, full_size={"rows": 8192})

@@ -47,4 +47,5 @@ def test_speed(speed, emulated, steps, rng):
         m, n, k = (side, side, side) if side > 1024 else (side * 3 // 4, side, side // 4)
         return timed_product(LAUNCHER.name, rng, m, n, k)
 
-    speed.judge(workload, speed.size(emulator=768, gpu=2048, bytes_each=12 * 2048), no_marks_ratio=6)
+    size = speed.size(emulator=768, gpu=2048, bytes_each=12 * 2048)
+    speed.judge(workload, size, no_marks_ratio=6, full_size=dict.fromkeys("mnk", 2048))

@@ -93,4 +93,5 @@ def test_speed(speed, emulated, steps, rng):
             tolerance=0,
         )
 
-    speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 25, bytes_each=8), no_marks_ratio=2)
+    size = speed.size(emulator=1 << 21, gpu=1 << 25, bytes_each=8)
+    speed.judge(workload, size, no_marks_ratio=2, full_size={"height": 8192})

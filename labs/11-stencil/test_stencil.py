@@ -100,4 +100,5 @@ def test_speed(speed, emulated, steps, rng):
             tolerance=0,
         )
 
-    speed.judge(workload, speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8), no_marks_ratio=6)
+    size = speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8)
+    speed.judge(workload, size, no_marks_ratio=6, full_size={"nx": 512, "ny": 512, "nz": 256})

@@ -175,4 +175,5 @@ def test_speed(speed, emulated, steps, rng):
             tolerance=0,
         )
 
-    speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 27, bytes_each=4), no_marks_ratio=50)
+    size = speed.size(emulator=1 << 22, gpu=1 << 27, bytes_each=4)
+    speed.judge(workload, size, no_marks_ratio=50, full_size={"n": 1 << 27})

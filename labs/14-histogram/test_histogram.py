@@ -104,4 +104,5 @@ def test_speed(speed, emulated, steps, rng):
             "launchHistogram", arguments_for(x), check, bytes_moved=n, on_cpu=lambda: {"bins": histogram(x)}
         )
 
-    speed.judge(workload, speed.size(emulator=1 << 22, gpu=1 << 28, bytes_each=1), no_marks_ratio=15)
+    size = speed.size(emulator=1 << 22, gpu=1 << 28, bytes_each=1)
+    speed.judge(workload, size, no_marks_ratio=15, full_size={"n": 1 << 28})

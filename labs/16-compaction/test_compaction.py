@@ -151,4 +151,5 @@ def test_speed(speed, emulated, steps, rng):
 
         return Workload("launchCompact", arguments_for(x, 0), check, bytes_moved=6 * n, on_cpu=on_cpu)
 
-    speed.judge(workload, speed.size(emulator=1 << 20, gpu=1 << 26, bytes_each=9), no_marks_ratio=60)
+    size = speed.size(emulator=1 << 20, gpu=1 << 26, bytes_each=9)
+    speed.judge(workload, size, no_marks_ratio=60, full_size={"n": 1 << 26})

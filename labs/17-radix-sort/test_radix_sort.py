@@ -142,4 +142,5 @@ def test_speed(speed, emulated, steps, rng):
         return Workload("launchSort", arguments, check, bytes_moved=8 * n, on_cpu=lambda: {"sorted": np.sort(keys)})
 
     # Even on the emulator there are more tiles than one round of scanRows takes.
-    speed.judge(workload, speed.size(emulator=TILE * TILE + 777, gpu=1 << 26, bytes_each=13), no_marks_ratio=4)
+    size = speed.size(emulator=TILE * TILE + 777, gpu=1 << 26, bytes_each=13)
+    speed.judge(workload, size, no_marks_ratio=4, full_size={"n": 1 << 26})

@@ -67,5 +67,5 @@ def test_speed(speed, emulated, steps, rng):
         m, n, k = (side, side, side) if side != 2304 else (1536, side, 128)
         return timed_product(LAUNCHER.name, rng, m, n, k)
 
-    baseline_ratio = 4 if speed.submission.gpu else 2  # the model sees less of a gap than a card does
-    speed.judge(workload, speed.size(emulator=2304, gpu=4096, bytes_each=12 * 4096), no_marks_ratio=baseline_ratio)
+    size = speed.size(emulator=2304, gpu=4096, bytes_each=12 * 4096)
+    speed.judge(workload, size, no_marks_ratio=4, full_size=dict.fromkeys("mnk", 4096))

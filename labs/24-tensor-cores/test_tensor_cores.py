@@ -59,5 +59,5 @@ def test_speed(speed, emulated, steps, rng):
         m, n, k = (side, side, side) if side != 1536 else (1152, side, 128)
         return timed_product(LAUNCHER.name, rng, m, n, k, np.float16)
 
-    baseline_ratio = 20 if speed.submission.gpu else 5  # the model sees less of a gap than a card does
-    speed.judge(workload, speed.size(emulator=1536, gpu=4096, bytes_each=8 * 4096), no_marks_ratio=baseline_ratio)
+    size = speed.size(emulator=1536, gpu=4096, bytes_each=8 * 4096)
+    speed.judge(workload, size, no_marks_ratio=20, full_size=dict.fromkeys("mnk", 4096))

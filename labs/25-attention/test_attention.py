@@ -140,5 +140,5 @@ def workload(rng, length):
 
 def test_speed(speed, emulated, steps, rng):
     launcher(emulated, steps, 0).wait_for_kernels(workload(rng, 128).arguments)
-    baseline_ratio = 5 if speed.submission.gpu else 2.5  # the model sees less of a gap than a card does
-    speed.judge(workload, speed.size(emulator=256, gpu=4096, bytes_each=16 * 8 * WIDTH), no_marks_ratio=baseline_ratio)
+    size = speed.size(emulator=256, gpu=4096, bytes_each=16 * 8 * WIDTH)
+    speed.judge(workload, size, no_marks_ratio=5, full_size={"heads": 16, "queries": 4096, "keys": 4096})

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from cudalab.emulator.host_lines import HostLines
 from cudalab.emulator.reading import ReportReader
-from cudalab.emulator.records import Location, Report
+from cudalab.emulator.records import Cost, Location, Report
 from cudalab.errors import OutOfDeviceMemory
 from cudalab.process import spawn, stop
 from cudalab.sandbox.policy import LIMITS, Policy
@@ -153,9 +153,16 @@ class Device:
         """Warp instructions that one block may take, and all launches from now on together. None is the default."""
         self._ask("limit", block=block, total=total)
 
-    def dry_launches(self, seconds: float | None) -> None:
-        """Until set to None, every launch of any shape succeeds, runs nothing, and takes this long by events."""
-        self._ask("dry", seconds=seconds)
+    def dry_launches(self, seconds: float | None, *, copies: bool = False) -> None:
+        """Until set to None, every launch of any shape succeeds, runs nothing, and takes this long by events.
+
+        copies: memsets and copies within the device do nothing either, whatever their size.
+        """
+        self._ask("dry", seconds=seconds, copies=copies)
+
+    def costs(self, workloads: Sequence[Mapping[str, Any]], card: Mapping[str, float]) -> list[Cost]:
+        """What the cost model makes of launches that need not have run."""
+        return [Cost(**cost) for cost in self._ask("cost", workloads=workloads, card=card)[0]["costs"]]
 
     def fail(self, nth: int = 0, *, name: str = "", action: str = "", error: int = 0) -> None:
         """Makes one coming call fail and do nothing: the nth, from 0, of those with this name and action.
@@ -166,13 +173,13 @@ class Device:
         """
         self._ask("fail", nth=nth, name=name, action=action, error=error)
 
-    def report(self, *, leaks: bool = False, gave_up: bool = False) -> Report:
+    def report(self, *, leaks: bool = False, gave_up: bool = False, demands: bool = False) -> Report:
         """Ends a graded call: waits for its work, as cudaDeviceSynchronize would, and says what happened.
 
         leaks: what the program allocated since the last report, and has not freed, is a finding.
         gave_up: the call threw or ended the program, so its last refused CUDA call was not handled.
         """
-        return self._reader.read(self._ask("report", leaks=leaks, ended=False)[0], gave_up)
+        return self._reader.read(self._ask("report", leaks=leaks, ended=False, demands=demands)[0], gave_up)
 
     def finish(self, exit_status: int, *, leaks: bool = True, launches: bool = True) -> Report:
         """The last report, once the program has ended. A clean exit is also checked for unawaited work and leaks.

@@ -97,3 +97,11 @@ class Report:
     unwaited_launches: int  # that the host had not waited for when the report was made
     read_event_times: bool  # the program has been given a modelled time
     crash: Location | None  # where the host had a segmentation fault that no finding explains
+    # On request, for each launch: its "skew", and what each of its lines asks of the hardware, "once" and "looped".
+    demands: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass
+class Cost:
+    seconds: float
+    limits: dict[str, float]  # the seconds that each resource would need if the others were free

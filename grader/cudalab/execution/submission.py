@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from cudalab import paths
 from cudalab.execution.own_files import OwnFiles
@@ -35,7 +36,7 @@ class Submission:
         self.files = OwnFiles(lab, self.source, boundary or (self.source.parent if is_required() else None))
         self._home = folder
         self.costs: dict[str, KernelCosts] = {}  # by kernel, filled in as its calls are judged
-        self.solution_times: dict[str, float] = {}  # the modelled ones that it was held against, for a handout
+        self.solution_plans: dict[str, dict[str, Any]] = {}  # that it was held against, for a handout
         self._builders = ExitStack()
         self._lock = threading.Lock()
         self._closed = False

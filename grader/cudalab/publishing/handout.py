@@ -77,15 +77,15 @@ def _write_definitions(labs: list[Lab], top: Path, on_lab: Callable[[Lab], None]
 
 
 def _stand_ins(lab: Lab) -> tuple[Prebuilt, dict[str, bytes]]:
-    """For the solutions: their modelled times, and the objects of a lab that is timed."""
+    """For the solutions: their counts, and the objects of a lab that is timed."""
     with closing(Grading(lab, lab.reference, "emulator", seed=0)) as grading:
         run_tests(grading)
         if (record := grading.record()).status != "pass":
             raise CudalabError(f"the reference of {lab.id} must get full marks\n{render(record)}")
-        times = grading.submission(None).solution_times
-    solutions = filter(Path.is_file, [lab.reference, lab.solutions / "baseline.cu"] if times else [])
+        plans = grading.submission(None).solution_plans
+    solutions = filter(Path.is_file, [lab.reference, lab.solutions / "baseline.cu"] if plans else [])
     objects = {object_name(file): machine_code(lab, file) for file in solutions}
-    return Prebuilt(times, platform.machine(), find_nvcc().major, architectures()), objects
+    return Prebuilt(plans, platform.machine(), find_nvcc().major, architectures()), objects
 
 
 def _write_definition(lab: Lab, copy: Lab, prebuilt: Prebuilt, objects: dict[str, bytes]) -> None:

@@ -26,7 +26,7 @@ def yardsticks(measurement: Measurement) -> list[tuple[str, str]]:
     """Each is a figure, and the words that follow it."""
     measured, found = is_measured(measurement), []
     if share := measurement.get("share_of_ceiling"):
-        device = "card" if measured else "emulated device"
+        device = "card" if measured else "modelled H100"
         found.append((f"{share:.{0 if share >= 0.1 else 1}%}", f"of the {device}'s peak {measurement['ceiling']}"))
     cpu = "NumPy on one CPU core" if measured else "a modelled CPU core at its peak"
     for key, other in ("speedup_over_baseline", "the naive baseline"), ("speedup_over_cpu", cpu):

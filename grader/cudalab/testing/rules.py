@@ -27,13 +27,15 @@ class Rules:
     devices: Devices = ({},)  # the properties of each device that the program is shown
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # functions of exports.cu, for the student's own
     dry_seconds: float | None = None  # if set, launches run nothing, and each takes this long by CUDA's events
+    dry_copies: bool = False  # do memsets and copies within the device do nothing, whatever their size?
+    demands: bool = False  # does the report say what each line asks of the hardware?
     block_instructions: int = 60_000_000  # warp instructions, past which a kernel is a timeout
     total_instructions: int = 400_000_000
     allowance: Allowance = field(default_factory=Allowance)
 
     def apply(self, device: Device) -> None:
         device.limit(block=self.block_instructions, total=self.total_instructions)
-        device.dry_launches(self.dry_seconds)
+        device.dry_launches(self.dry_seconds, copies=self.dry_copies)
         if self.fail is not None:
             device.fail(**self.fail)
 

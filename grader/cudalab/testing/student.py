@@ -250,7 +250,8 @@ class Student:
 
     def _take_report(self, call: Call, session: Session) -> None:
         assert session.device
-        report = session.device.report(leaks=not self._rules.leaks and not call.gave_up, gave_up=call.gave_up)
+        leaks = not self._rules.leaks and not call.gave_up
+        report = session.device.report(leaks=leaks, gave_up=call.gave_up, demands=self._rules.demands)
         call.take_report(session, report)
         if not call.failure and self._rules.fail is None:
             for launch in report.launches:

@@ -85,8 +85,8 @@ def rehearse(emulator, monkeypatch):
 def test_an_honest_answer_passes_when_modelled(emulator):
     cause, figures = judge(emulator, "none")
     assert cause is None
-    # An A100's 1,555 GB/s, and the modelled core's 20.
-    assert figures["share_of_ceiling"] == pytest.approx(figures["gb_per_second"] / 1555.2)
+    # An H100's 3,352 GB/s, and the modelled core's 20.
+    assert figures["share_of_ceiling"] == pytest.approx(figures["gb_per_second"] / 3352)
     assert figures["speedup_over_cpu"] == pytest.approx(figures["gb_per_second"] / 20)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,7 @@ from cudalab.testing.student import Student
 from cudalab.toolchain import CompileError
 
 FULL_MARKS_RATIO = 1.2
+MODELLED_FULL_MARKS_RATIO = 1.3  # so that the model's error costs no points that a card would give
 
 
 @dataclass
@@ -33,7 +34,11 @@ class Workload:
 
 
 MakeWorkload = Callable[[np.random.Generator, int], Workload]
-Solution = Callable[[str], Student | None]  # one of the lab's own programs, by its file's name
+
+
+class Solution(Protocol):
+    def __call__(self, name: str, *, emulated: bool = False) -> Student | None:
+        """One of the lab's own programs, by its file's name. It is for the GPU, if there is one, unless `emulated`."""
 
 
 @contextmanager
