@@ -5,6 +5,36 @@
 #include "checks/transactions.hpp"
 
 namespace cudalab {
+namespace {
+
+struct Touch {
+    uint64_t line;
+    uint32_t sectors;  // a bit for each
+};
+
+std::span<Touch> touchesOf(const Shape& shape, uint64_t lowest, std::span<Touch, laneCount> room) {
+    constexpr uint32_t lineBytes = 128;
+    size_t count = 0;
+    uint64_t seen = 0;  // a bit for each hash of a line, which spares most searches
+    shape.forEachRange([&](uint32_t delta, uint32_t bytes) {
+        const uint64_t start = lowest + delta;
+        for (uint64_t at = start - start % sectorBytes; at < start + bytes; at += sectorBytes) {
+            const uint64_t line = at / lineBytes;
+            const uint64_t bit = 1ULL << (line * 0x9e3779b97f4a7c15 >> 58);
+            size_t after = (seen & bit) != 0 ? count : 0;
+            while (after != 0 && room[after - 1].line != line) --after;
+            if (after == 0) {
+                room[count] = {line, 0};
+                after = ++count;
+            }
+            room[after - 1].sectors |= 1U << at % lineBytes / sectorBytes;
+            seen |= bit;
+        }
+    });
+    return room.first(count);
+}
+
+}  // namespace
 
 CacheSample& CacheSample::operator+=(const CacheSample& other) {
     using Sample = CacheSample;
@@ -16,29 +46,18 @@ CacheSample& CacheSample::operator+=(const CacheSample& other) {
 }
 
 void BlockCache::record(const Access& access, CacheSample& sample) {
-    constexpr uint32_t lineBytes = 128;
-    struct Touch {
-        uint64_t line;
-        uint32_t sectors;
-    };
     const Shape& shape = access.shape;
-    std::array<Touch, laneCount> touches{};
-    size_t count = 0;
-    forEachLane(shape.lanes, [&](uint32_t lane) {
-        const uint64_t address = access.address + shape.delta[lane];
-        const auto at = std::ranges::find(std::span(touches).first(count), address / lineBytes, &Touch::line);
-        if (at == std::span(touches).first(count).end()) touches[count++].line = address / lineBytes;
-        std::to_address(at)->sectors |= 1U << address % lineBytes / sectorBytes;
-    });
+    std::array<Touch, laneCount> room{};
+    const std::span<Touch> touches = touchesOf(shape, access.address, room);
     ++sample.requests;
-    sample.lines += count;
+    sample.lines += touches.size();
     sample.passes += wavefrontsOf(shape, access.address, shape.bytes, access.isLoad).actual;
-    linesLeft_ -= static_cast<int64_t>(count);
+    linesLeft_ -= std::ssize(touches);
     if (!access.isLoad) return;
 
     bool isNew = false;
     bool isPeers = false;
-    for (const auto& [number, sectors] : std::span(touches).first(count)) {
+    for (const auto& [number, sectors] : touches) {
         Line& line = lines_[number];
         const uint32_t missing = sectors & ~line.sectors;
         isNew |= missing != 0;

@@ -38,10 +38,10 @@ public:
 
     // Which blocks are sampled does not depend on the cores. The stride is a prime, so it follows no column of a grid.
     void start(uint64_t block) {
-        constexpr uint64_t stride = 61;
+        constexpr uint64_t stride = 127;
         constexpr int64_t mostLines = 1 << 14;
         linesLeft_ = block % stride == 0 ? mostLines : 0;
-        if (linesLeft_ != 0) lines_ = {};
+        if (linesLeft_ != 0) lines_.clear();
     }
     [[nodiscard]] bool isSampled() const { return linesLeft_ > 0; }
     void record(const Access& access, CacheSample& sample);

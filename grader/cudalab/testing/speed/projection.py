@@ -9,6 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from typing import Any
 
 from cudalab.emulator import Call, Launch, Location, Report
@@ -150,7 +151,7 @@ def _sizes(launch: Launch) -> list[int]:
 
 def _chores(calls: list[Call], growth: float) -> list[tuple[Chore, Source]]:
     chores: dict[str, tuple[Chore, Source]] = {}
-    for call in calls:
+    for call in dropwhile(lambda call: call.action == "sync", calls):  # those have nothing to wait for
         if call.action not in ("memset", "copy", "alloc", "sync") or call.error or call.details.get("captured"):
             continue
         kind = "transfer" if call.details.get("direction", "DtoD") != "DtoD" else call.action
