@@ -17,7 +17,7 @@ from cudalab.emulator import Call, Launch, Location, Report
 Demand = dict[str, float]  # by the names in emulator/model/demand.hpp
 
 _LOWEST_ADDRESS = 1 << 45
-_MINOR_SHARE = 0.1
+_MINOR_SHARE = 0.2  # of the traffic, which all minor launches together stay below
 
 
 @dataclass
@@ -134,9 +134,12 @@ def _pairs(
             yield from ((ran, demands, ran, math.ceil(growth * math.prod(ran.grid)), growth) for ran, demands in runs)
         for index, planned in enumerate(plans):
             ran, demands = runs[min(index, len(runs) - 1)]
+            is_minor = _traffic(ran) * len(runs) * len(by_kernel) < _MINOR_SHARE * traffic
             blocks = max(1, math.prod(planned.grid) * math.prod(planned.block) // math.prod(ran.block))
-            # Such as the sum of a fixed number of partial sums.
-            is_fixed = _sizes(ran) == _sizes(planned) and _traffic(ran) * len(runs) < _MINOR_SHARE * traffic
+            # Where one block did all the work, nothing shows that more would get it right.
+            if not is_minor and math.prod(ran.grid) * demands["skew"]["loads"] < 1.5 * demands["skew"]["most_loads"]:
+                blocks = math.prod(ran.grid)
+            is_fixed = is_minor and _sizes(ran) == _sizes(planned)  # such as the sum of a fixed number of parts
             share = 1 if is_fixed else growth * len(runs) / len(plans)
             yield ran, demands, planned, blocks, max(share, blocks / math.prod(ran.grid))
 
