@@ -1,6 +1,7 @@
 """Proves that a lab works: its skeleton fails, its solutions pass, and each known mistake is caught as stated."""
 
 import re
+import secrets
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -8,9 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from cudalab.check import check
+from cudalab.check import run_tests
+from cudalab.decoding import read_text
 from cudalab.errors import CudalabError
+from cudalab.grading import SEED_BITS, Grading
 from cudalab.labs import Lab
+from cudalab.paths import write_whole
 from cudalab.record import Record
 from cudalab.regions import skeleton_of
 from cudalab.toolchain import select_gpu
@@ -29,7 +33,7 @@ class Case:
 
 
 def write_skeleton(lab: Lab) -> None:
-    lab.skeleton.write_text(skeleton_of(lab.solution()), encoding="utf-8")
+    write_whole(lab.skeleton.resolve(), skeleton_of(lab.solution()))
 
 
 def cases_of(lab: Lab) -> list[Case]:
@@ -39,11 +43,13 @@ def cases_of(lab: Lab) -> list[Case]:
     return [Case(lab, file) for file in (lab.solution(), lab.skeleton, *others)]
 
 
-def verify_all(cases: Sequence[Case], backend: str, seed: int | None) -> Iterator[tuple[Case, Record, list[str]]]:
+def verify_all(
+    cases: Sequence[Case], backend: str, seed: int | None, seeds: int = 1
+) -> Iterator[tuple[Case, Record, list[str]]]:
     """In order, each case with its record and its problems."""
     results = {}
     waiting = deque(cases)
-    work = partial(verify, backend=backend, seed=seed)
+    work = partial(verify, backend=backend, seed=seed, seeds=seeds)
     with closing(run_all(work, cases, worker_count(select_gpu(backend)))) as ended:
         for case, result in ended:
             if isinstance(result, Crash):
@@ -53,18 +59,29 @@ def verify_all(cases: Sequence[Case], backend: str, seed: int | None) -> Iterato
                 yield waiting[0], *results.pop(waiting.popleft().file)
 
 
-def verify(case: Case, backend: str = "auto", seed: int | None = None) -> tuple[Record, list[str]]:
-    record = check(case.lab, case.file, backend=backend, seed=seed)
+def verify(case: Case, backend: str = "auto", seed: int | None = None, seeds: int = 1) -> tuple[Record, list[str]]:
+    """Builds once. The seeds after the first are drawn as `grade` draws one, and a problem ends the series."""
+    with closing(Grading(case.lab, case.file, backend, seed)) as grading:
+        for _ in range(seeds):
+            run_tests(grading)
+            record = grading.record()
+            if problems := _problems(case, record):
+                break
+            grading.start_over(secrets.randbits(SEED_BITS))
+    return record, problems
+
+
+def _problems(case: Case, record: Record) -> list[str]:
     if case.file == case.lab.skeleton:
         problems = _skeleton_problems(case.lab, record)
     elif case.file.parent.name == "mistakes":
-        problems = mistake_problems(case.file.read_text(encoding="utf-8"), record)
+        problems = mistake_problems(read_text(case.file), record)
     elif case.file.name == "baseline.cu":
-        problems = _baseline_problems(case.file.read_text(encoding="utf-8"), record)
+        problems = _baseline_problems(read_text(case.file), record)
     else:
-        stated = _stated_passes(case.file.read_text(encoding="utf-8")) if case.file.parent.name == "variants" else None
+        stated = _stated_passes(read_text(case.file)) if case.file.parent.name == "variants" else None
         problems = _unpassed(record, stated or {step.id for step in record.steps})
-    return record, list(problems)
+    return list(problems)
 
 
 def _stated_passes(text: str) -> set[str]:
@@ -76,7 +93,7 @@ def _unpassed(record: Record, steps: set[str]) -> Iterator[str]:
 
 
 def _skeleton_problems(lab: Lab, record: Record) -> Iterator[str]:
-    if lab.skeleton.read_text(encoding="utf-8") != skeleton_of(lab.reference):
+    if read_text(lab.skeleton) != skeleton_of(lab.reference):
         yield f"it is not what the reference gives: run `cudalab author skeleton {lab.id}`"
     if record.compile_errors:
         yield "it should compile"

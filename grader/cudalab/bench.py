@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 from cudalab.check import run_tests
+from cudalab.decoding import read_text
 from cudalab.errors import CudalabError
 from cudalab.execution.submission import Submission
 from cudalab.failure import Failure
@@ -171,7 +172,7 @@ class _Bench:
     def _start_build(self, file: Path, folder: Path) -> Submission:
         lab = self._lab
         if file.stem == "library":
-            self._notes = dict(re.findall(r"^// (\w+): (.*)", file.read_text(encoding="utf-8"), re.M))
+            self._notes = dict(re.findall(r"^// (\w+): (.*)", read_text(file), re.M))
             lab = replace(lab, flags=[*lab.flags, *self._notes.get("links", "").split()])
         return Submission(lab, whole_source(lab, file, folder), self._grading.gpu, folder / file.stem)
 

@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import secrets
 import traceback
 from contextlib import ExitStack, suppress
@@ -22,10 +21,12 @@ from cudalab.record import KernelCosts, Record, Status, StepResult
 from cudalab.regions import whole_source
 from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import CompileError, Diagnostic, Gpu, select_gpu
+from cudalab.toolchain.diagnostics import look_alike_in
 
 if TYPE_CHECKING:
     from cudalab.testing.student import Student
 
+SEED_BITS = 52  # of a secret one: too many to guess, and exact in any reader of JSON
 _MOST_COMPILE_ERRORS = 3
 
 
@@ -38,17 +39,11 @@ class Grading:
         if not source.is_file():
             raise CudalabError(f"there is no file {source}")
         self.lab = lab
-        self.seed = secrets.randbelow(1_000_000) if seed is None else seed
         self._given = source
         self._boundary = boundary
         self._submissions: dict[tuple[Path, bool], Submission] = {}
         self._students: dict[Submission, Student] = {}
-        self._results: dict[str, StepResult] = {}
-        self._findings: list[Finding] = []
-        self._compile_errors: list[Diagnostic] = []
-        self._differences: list[str] = []
-        self._is_hidden = False
-        self._public_costs: list[KernelCosts] = []
+        self.start_over(secrets.randbelow(1_000_000) if seed is None else seed)
         with ExitStack() as self._resources:
             self._folder = self._resources.enter_context(scratch_folder())
             self._source = whole_source(lab, source, self._folder)
@@ -56,6 +51,18 @@ class Grading:
             self.gpu = select_gpu(lab.pins.backend_for(backend))
             self.submission(self.gpu)
             self._resources = self._resources.pop_all()
+
+    def start_over(self, seed: int) -> None:
+        """Forgets every result, and keeps the builds."""
+        self.seed = seed
+        self._results: dict[str, StepResult] = {}
+        self._findings: list[Finding] = []
+        self._compile_errors: list[Diagnostic] = []
+        self._differences: list[str] = []
+        self._is_hidden = False
+        self._public_costs: list[KernelCosts] = []
+        for submission in self._submissions.values():
+            submission.costs.clear()
 
     def close(self) -> None:
         self._resources.close()
@@ -205,8 +212,7 @@ class Grading:
             included = submission.build.sources
         except (CompileError, CudalabError):
             included = list(submission.files.texts)[:1]
-        texts = {str(file): submission.files.texts[file].decode(errors="replace") for file in included}
-        return {file: re.sub(r"\r\n?", "\n", text) for file, text in texts.items()}
+        return {str(file): submission.files.texts[file].decode() for file in included}
 
     def _result(self, step: Step) -> StepResult:
         return self._results.setdefault(step.id, StepResult(step.id, "pass", step.points, step.points))
@@ -222,7 +228,8 @@ class Grading:
             if found.line:
                 places.append(Location(found.file, found.line))
                 lines.append(self._quote(places[-1]))
-            lines.append(f"error: {found.message}")
+            quoted = lines[-1].partition("    ")[2] if found.line else ""
+            lines += filter(None, [f"error: {found.message}", look_alike_in(quoted)])
             if found.replacement and found.replacement not in lines:
                 lines.append(found.replacement)
         if (more := len(self._compile_errors) - _MOST_COMPILE_ERRORS) > 0:

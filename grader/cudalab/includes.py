@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from cudalab.decoding import plain_source
 from cudalab.paths import fingerprint
 
 _MOST_BYTES = 2 << 20  # more than a check accepts
@@ -33,11 +34,17 @@ def read_sources(source: Path) -> Sources:
     while waiting and len(contents) < _MOST_FILES:
         if (file := waiting.pop()) in contents:
             continue
-        text = contents[file] = _read(file)
-        if text:
-            is_complete &= not computes_includes(text) and len(text) < _MOST_BYTES
+        content = contents[file] = _read(file)
+        if content:
+            text = plain_source(content)
+            is_complete &= not computes_includes(text) and len(content) < _MOST_BYTES
             waiting += (os.path.normpath(os.path.join(os.path.dirname(file), name)) for name in included_names(text))
     return Sources(contents, is_complete and not waiting)
+
+
+def as_if_at(file: Path, text: bytes) -> bytes:
+    """For a copy of the file, so that messages and findings name the real one."""
+    return b'#line 1 "%b"\n%b' % (re.sub(rb'["\\]', rb"\\\g<0>", bytes(file)).replace(b"\n", rb"\n"), text)
 
 
 def included_names(text: bytes) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
 
+from cudalab.decoding import read_text
 from cudalab.errors import CudalabError
 
 if sys.version_info >= (3, 11):
@@ -26,11 +27,7 @@ _KINDS: dict[object, str] = {
 def read_toml(file: Path) -> dict[str, Any]:
     if file.stat().st_size > _MOST_BYTES:
         raise CudalabError(f"{file} is larger than {_MOST_BYTES >> 20} MiB")
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise CudalabError(f"{file} is not saved as UTF-8, which TOML requires") from None
-    return parse_toml(text, file)
+    return parse_toml(read_text(file), file)
 
 
 def parse_toml(text: str, file: Path) -> dict[str, Any]:

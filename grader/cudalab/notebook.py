@@ -13,6 +13,7 @@ from typing import Any
 
 from cudalab import paths
 from cudalab.course import lab_named
+from cudalab.decoding import read_text
 from cudalab.errors import CudalabError
 from cudalab.workspace.layout import blank
 
@@ -45,7 +46,7 @@ def register(shell: Any) -> None:
 
 def _start(shell: Any, name: str) -> None:
     lab = lab_named(name)
-    _display({"text/markdown": (lab.folder / "README.md").read_text(encoding="utf-8"), "text/plain": lab.title})
+    _display({"text/markdown": read_text(lab.folder / "README.md"), "text/plain": lab.title})
     shell.set_next_input(f"%%cudalab {lab.id}\n{blank(lab).decode()}")
 
 

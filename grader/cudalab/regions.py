@@ -9,6 +9,7 @@ the answer
 import re
 from pathlib import Path
 
+from cudalab.decoding import read_text
 from cudalab.errors import CudalabError
 from cudalab.labs import Lab
 
@@ -30,7 +31,7 @@ def skeleton_of(reference: Path) -> str:
         more = re.sub(r"(?m)^([ \t]*)// \| ?", r"\1", region["more"])
         return "".join(f"{region['indent']}{line}\n" for line in lines if line) + more
 
-    text = _REGION.sub(gap, reference.read_text(encoding="utf-8-sig"))
+    text = _REGION.sub(gap, read_text(reference))
     if stray := _MARKER.search(text):
         raise CudalabError(f"{reference}: this marker has no partner: {stray[0].strip()}")
     return text
@@ -39,7 +40,7 @@ def skeleton_of(reference: Path) -> str:
 def answer_lines(reference: Path) -> set[bytes]:
     """The lines of code in the gaps that are long enough to tell, and that the skeleton does not have."""
     skeleton = skeleton_of(reference)
-    bodies = "".join(region["body"] for region in _REGION.finditer(reference.read_text(encoding="utf-8-sig")))
+    bodies = "".join(region["body"] for region in _REGION.finditer(read_text(reference)))
     lines = (line.partition("//")[0].strip() for line in bodies.split("\n"))
     return {line.encode() for line in lines if len(line) >= 16 and line not in skeleton}
 
@@ -48,10 +49,10 @@ def whole_source(lab: Lab, file: Path, folder: Path) -> Path:
     """The file itself or, for a patch among the lab's solutions, the patched reference, written into `folder`."""
     if not file.resolve().is_relative_to(lab.solutions):
         return file
-    patch = file.read_text(encoding="utf-8-sig")
+    patch = read_text(file)
     if not _PATCH_HEADER.search(patch):
         return file
-    reference = lab.reference.read_text(encoding="utf-8-sig")
+    reference = read_text(lab.reference)
     bodies = {region["name"]: region["body"] for region in _REGION.finditer(patch)}
     rest = _REGION.sub("", patch)
     if _MARKER.search(rest) or not bodies.keys() <= {region["name"] for region in _REGION.finditer(reference)}:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cudalab import paths
 from cudalab.course import COURSE_FILE, FORMAT
+from cudalab.decoding import decoded, read_text
 from cudalab.errors import CudalabError
 from cudalab.labs import MANIFEST, Lab, files_under, folder_named, lab_folders, load_lab
 from cudalab.manifest import parse_toml, read_toml
@@ -51,7 +52,7 @@ def add_to_course(top: Path, lab: Lab) -> None:
             isinstance(entry, dict) and entry.get("id") == lab.id for entry in entries
         ):
             return
-        text = file.read_text(encoding="utf-8-sig")
+        text = read_text(file)
     text += f'\n[[labs]]\nid = "{lab.id}"\n'
     try:
         parse_toml(text, file)
@@ -64,5 +65,5 @@ def _adapted(source: Path, model: Lab, lab: Lab) -> bytes:
     content = source.read_bytes()
     if source.name not in ("README.md", MANIFEST):
         return content
-    text = content.decode().replace(model.file, lab.file).replace(f"labs/{model.folder.name}", f"labs/{lab.id}")
+    text = decoded(content).replace(model.file, lab.file).replace(f"labs/{model.folder.name}", f"labs/{lab.id}")
     return re.sub(rf"(cudalab \w+ ){re.escape(model.id)}\b", rf"\g<1>{lab.id}", text).encode()

@@ -66,14 +66,14 @@ def test_a_compile_error_is_nvccs_message_at_the_students_line(check, reference)
 @pytest.mark.parametrize(
     ("source", "says"),
     [
-        ("int x;".encode("utf-16"), "save it as UTF-8"),
+        ("int x = 2 \u2212 1;", "U+2212 (minus sign)"),
         ("void f() {\n", "closing brace"),
         (f'#include "{LAB.reference}"', "from the solutions"),
         ('extern "C" cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaSuccess; }', "defines cudaEvent"),
         ("__global__ void k(int* p) { __shared__ int s[20000]; s[*p] = 1; *p = s[p[1]]; }", "too much shared"),
         (" " * (2 << 20), "larger than 1 MiB"),
     ],
-    ids=["utf-16", "open brace", "includes the solution", "patches the runtime", "ptxas", "huge"],
+    ids=["pasted", "open brace", "includes the solution", "patches the runtime", "ptxas", "huge"],
 )
 def test_a_file_that_cannot_be_built_fails_and_says_why(check, source, says):
     result = check(source)

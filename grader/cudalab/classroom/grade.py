@@ -17,10 +17,9 @@ from cudalab.classroom.store import Answer, AssignedLab, Assignment, DamagedFile
 from cudalab.classroom.tasks import Task, check_all
 from cudalab.course import Course
 from cudalab.errors import CudalabError
+from cudalab.grading import SEED_BITS
 from cudalab.labs import Lab
 from cudalab.record import Record
-
-_SEED_BITS = 52  # too many to guess, and exact in any reader of JSON
 
 
 @dataclass
@@ -123,7 +122,7 @@ def expect_same_device(assignment: Assignment, machine: Machine) -> None:
 
 
 def _assignment(request: Request, download: Download, machine: Machine, earlier: Assignment | None) -> Assignment:
-    seed = secrets.randbits(_SEED_BITS) if request.seed is None else request.seed
+    seed = secrets.randbits(SEED_BITS) if request.seed is None else request.seed
     absent = []
     if earlier:
         expect_same_device(earlier, machine)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cudalab.decoding import read_text
 from cudalab.errors import CudalabError
 from cudalab.reports.text import printable
 
@@ -44,15 +45,12 @@ def read_sheet(file: Path, is_header: Callable[[list[str]], bool], wanted: str) 
     """`is_header` gets a row's folded cells, and `wanted` describes such a row. Rows above it are left out."""
     if file.stat().st_size > _LARGEST_BYTES:
         raise CudalabError(f"{file} is larger than {_LARGEST_BYTES >> 20} MiB")
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise CudalabError(f'{file} is not UTF-8 text: save it as "CSV UTF-8"') from None
+    text = read_text(file, 'save it as "CSV UTF-8"')
     for delimiter in ",;\t":
         for line, cells in enumerate(text.split("\n", _LAST_HEADER_LINE)[:_LAST_HEADER_LINE]):
             if is_header([folded(cell).strip('" ') for cell in cells.split(delimiter)]):
                 return _parse(Sheet(file, delimiter, [], []), text.split("\n", line)[-1], line)
-    raise CudalabError(f"{file} must be UTF-8 CSV, with {wanted}")
+    raise CudalabError(f"{file} must be CSV, with {wanted}")
 
 
 def _parse(sheet: Sheet, text: str, lines_above: int) -> Sheet:

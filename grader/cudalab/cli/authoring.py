@@ -54,9 +54,10 @@ def skeleton(lab_names: tuple[str, ...]) -> None:
 @click.argument("lab_names", nargs=-1, metavar="[LAB]...")
 @options.backend
 @options.seed
+@click.option("--seeds", type=click.IntRange(min=1), default=1, metavar="N", help="Check each file with N seeds.")
 @click.option("--only", default="", metavar="TEXT", help="Verify only the files whose names have this in them.")
 @click.option("--show", is_flag=True, help="Show each file's check, as a student would see it.")
-def verify(lab_names: tuple[str, ...], backend: str, seed: int | None, only: str, show: bool) -> None:
+def verify(lab_names: tuple[str, ...], backend: str, seed: int | None, seeds: int, only: str, show: bool) -> None:
     """Prove that skeletons score 0, solutions pass, and each mistake fails for its stated reason."""
     from cudalab.author import cases_of, verify_all
     from cudalab.reports.terminal import render
@@ -66,7 +67,7 @@ def verify(lab_names: tuple[str, ...], backend: str, seed: int | None, only: str
     if not cases:
         raise CudalabError(f"no file has {only} in its name")
     failed = 0
-    for case, record, problems in verify_all(cases, backend, seed):
+    for case, record, problems in verify_all(cases, backend, seed, seeds):
         failed += bool(problems)
         mark = click.style("✗", fg="red") if problems else click.style("✓", fg="green")
         causes = ", ".join(f"{step.id} ({step.cause})" for step in record.steps if step.status == "fail")

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from cudalab.decoding import decoded
 from cudalab.emulator.records import Finding, Location
 
 _LITERAL_OR_COMMENT = re.compile(
@@ -26,7 +27,7 @@ _CONSEQUENCES = {
 
 def result_is_unused(source: Path, place: Location, function: str) -> bool:
     """Whether the source drops the result of its call of `function` at this line."""
-    text = source.read_text(errors="replace")
+    text = decoded(source.read_bytes())
     code = _LITERAL_OR_COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
     lines = code.split("\n")
     start, end = (len("\n".join(lines[:count])) for count in (place.line - 1, place.line))

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from cudalab.decoding import decoded
 from cudalab.emulator.host_lines import HostLines
 from cudalab.emulator.reading import ReportReader
 from cudalab.emulator.records import Cost, Location, Report
@@ -93,7 +94,7 @@ class Device:
         try:
             self._ask(
                 "start",
-                source_texts={os.path.normpath(file): file.read_text(errors="replace") for file in program.sources},
+                source_texts={os.path.normpath(file): decoded(file.read_bytes()) for file in program.sources},
                 library_folders=[str(folder) for folder in program.library_folders],
                 registers=dict(program.registers),
                 debug_twins=list(program.debug_twins),

@@ -4,13 +4,14 @@ The compiler sees nothing else of the student's folder or its surroundings. Each
 and findings name the real file.
 """
 
-import codecs
 import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from cudalab import paths
+from cudalab.decoding import plain_source
+from cudalab.includes import as_if_at
 from cudalab.labs import Lab
 from cudalab.toolchain import CompileError
 
@@ -63,8 +64,7 @@ class OwnFiles:
             if (real := name.resolve()).is_relative_to(paths.COMMON_INCLUDE):  # a copy would get past `#pragma once`
                 copy.write_text(f"#include <{real.relative_to(paths.COMMON_INCLUDE)}>\n")
             else:
-                literal = re.sub(rb'["\\]', rb"\\\g<0>", bytes(name)).replace(b"\n", rb"\n")
-                copy.write_bytes(b'#line 1 "%b"\n%b' % (literal, _ABSOLUTE_INCLUDE.sub(redirected, text)))
+                copy.write_bytes(as_if_at(name, _ABSOLUTE_INCLUDE.sub(redirected, text)))
         return folder / next(iter(self.texts)).relative_to("/")
 
     def explain(self, error: CompileError) -> CompileError:
@@ -111,6 +111,4 @@ def _read(file: Path) -> bytes:
         raise CompileError(f"error: {file.name} cannot be read: {error.strerror}") from None
     if len(text) > _LARGEST_BYTES:
         raise CompileError(f"error: {file.name} is larger than {_LARGEST_BYTES >> 20} MiB")
-    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise CompileError(f"error: {file.name} is saved as UTF-16, which nvcc cannot read: save it as UTF-8")
-    return text.removeprefix(codecs.BOM_UTF8)
+    return plain_source(text)

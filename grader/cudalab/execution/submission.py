@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cudalab import paths
+from cudalab.decoding import decoded
 from cudalab.execution.own_files import OwnFiles
 from cudalab.labs import Lab
 from cudalab.record import KernelCosts
@@ -63,7 +64,8 @@ class Submission:
 
     def exported(self) -> list[tuple[str, int]]:
         """The functions that exports.cu names, each with its number of parameters."""
-        rows = re.findall(r"^CUDALAB_(FUNCTION|KERNEL|ADAPTED)\((\w+)([^)]*)", self.lab.exports.read_text(), re.M)
+        exports = decoded(self.lab.exports.read_bytes())
+        rows = re.findall(r"^CUDALAB_(FUNCTION|KERNEL|ADAPTED)\((\w+)([^)]*)", exports, re.M)
         return [(name, rest.count(",") - (kind == "ADAPTED")) for kind, name, rest in rows]
 
     def starts_programs(self) -> bool:

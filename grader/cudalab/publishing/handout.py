@@ -13,6 +13,7 @@ from pathlib import Path
 from cudalab import __version__
 from cudalab.check import run_tests
 from cudalab.course import COURSE_FILE, Course, course_text
+from cudalab.decoding import plain_source, read_text
 from cudalab.errors import CudalabError
 from cudalab.grading import Grading
 from cudalab.labs import Lab
@@ -55,13 +56,14 @@ def write_handout(course: Course, target: Path, source: str | None, on_lab: Call
 
 
 def _refuse_leaks(lab: Lab, hidden: list[Path | None]) -> None:
-    if not (lines := answer_lines(lab.solution())) and skeleton_of(lab.reference) == lab.reference.read_text("utf-8"):
+    if not (lines := answer_lines(lab.solution())) and skeleton_of(lab.reference) == read_text(lab.reference):
         raise CudalabError(f"{lab.reference} has no gap between // BEGIN and // END, so students would get all of it")
     for file in lab.published_files():
         if file.resolve() in hidden:
             raise CudalabError(f"{file} holds hidden cases, and students would get it. Move it out of {lab.folder}")
         # A README may teach with a line or two of the answer.
-        if file.suffix != ".md" and 2 * sum(line in file.read_bytes() for line in lines) > max(len(lines), 2):
+        text = plain_source(file.read_bytes())
+        if file.suffix != ".md" and 2 * sum(line in text for line in lines) > max(len(lines), 2):
             raise CudalabError(
                 f"{file} holds most of the answer, and students would get it. Move it to {lab.solutions}"
             )

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from cudalab import paths
+from cudalab.decoding import plain_source
 from cudalab.errors import CudalabError
 from cudalab.labs import Lab
 from cudalab.regions import whole_source
@@ -30,8 +31,8 @@ def machine_code(lab: Lab, solution: Path) -> bytes:
     """It has no PTX, no line table, no assertion, and no function that only the solution's main uses."""
     with tempfile.TemporaryDirectory(prefix="cudalab-") as name:
         folder = Path(name)
-        (folder / "solution.cu").write_bytes(source := whole_source(lab, solution, folder).read_bytes())
-        (folder / "exports.cu").write_bytes(lab.exports.read_bytes())
+        (folder / "solution.cu").write_bytes(source := plain_source(whole_source(lab, solution, folder).read_bytes()))
+        (folder / "exports.cu").write_bytes(plain_source(lab.exports.read_bytes()))
         includes = {"harness": paths.HARNESS_INCLUDE, "common": paths.COMMON_INCLUDE}
         includes |= {"lab": lab.folder, "solutions": lab.solutions}
         for link, target in includes.items():  # so that __FILE__ names none of the instructor's folders

@@ -1,11 +1,12 @@
 """Findings as `cudalab run` prints them."""
 
-import linecache
 import os
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
+from cudalab.decoding import decoded
 from cudalab.emulator import Finding, Location
 from cudalab.reports.text import printable
 
@@ -27,7 +28,8 @@ def render_place(place: Location) -> str:
     """The file, the line's number and its text."""
     relative = os.path.relpath(place.file or ".")
     name = place.file if relative.startswith("..") else relative
-    text = linecache.getline(os.path.abspath(place.file), place.line).strip()
+    lines = decoded(Path(place.file).read_bytes()).split("\n") if os.path.isfile(place.file) else []
+    text = "".join(lines[place.line - 1 : place.line]).strip()
     if len(text) > _LONGEST_LINE:
         text = text[: _LONGEST_LINE - 3] + "..."
     return f"{_INDENT}{click.style(printable(f'{name}:{place.line}'), bold=True)}    {printable(text)}".rstrip()

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
+from cudalab.decoding import plain_source
 from cudalab.similarity.shapes import describe, digest, tokens_of
 
 MOST_BYTES = 256 << 10  # of one answer, with its headers
@@ -77,8 +78,7 @@ def _plain(files: Mapping[str, bytes]) -> dict[str, bytes]:
     """As valid UTF-8 with one kind of line end, and no longer than is compared."""
     sources, room = {}, MOST_BYTES
     for name, content in files.items():
-        text = content[:room].decode("utf-8-sig", errors="replace")
-        sources[name] = text.replace("\r\n", "\n").replace("\r", "\n").encode()
+        sources[name] = plain_source(content[:room])
         room = max(room - len(content), 0)
     return sources
 

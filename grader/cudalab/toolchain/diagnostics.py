@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from cudalab.toolchain.removed import replacement_for
@@ -13,6 +14,7 @@ _AT_LINE = re.compile(
 )
 _UNDEFINED = re.compile(r"^(?:\S*ld: )?(?:(?P<file>.*?):(?P<line>\d+).*?|.*): (?P<message>undefined reference to .*)")
 _UNPLACED = re.compile(r"^.*?(?:\b(?:error|fatal)\s*:\s*|(?=multiple definition))(?P<message>.*)", re.I)
+_COMMENT_OR_LITERAL = re.compile(r'//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"')
 _SUMMARY = re.compile(r"ld returned|aborted due to")
 
 
@@ -31,6 +33,17 @@ class CompileError(Exception):
         super().__init__(output)
         self.output = output
         self.diagnostics = parse_errors(output) or [Diagnostic(output.strip()[-500:])]
+
+
+def look_alike_in(line: str) -> str:
+    """Names a character, such as a curly quote, that looks right on the screen and is no part of C++."""
+    for odd in re.findall(r"[^\0-\x7f]", _COMMENT_OR_LITERAL.sub("", line)):
+    if odd := next(
+        (c for c in code if not c.isascii() and (not c.isalnum() or unicodedata.normalize("NFKC", c) != c)), ""
+    ):
+        name = unicodedata.name(odd, "character").lower()
+        return f"The line has U+{ord(odd):04X}, a {name}, as text that is pasted from a PDF does. Type it again."
+    return ""
 
 
 def parse_errors(output: str) -> list[Diagnostic]:

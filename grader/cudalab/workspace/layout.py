@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from cudalab import paths
+from cudalab.decoding import plain_source
 from cudalab.errors import CudalabError
 from cudalab.labs import Lab
 from cudalab.manifest import read_toml
@@ -86,8 +87,8 @@ def blank(lab: Lab) -> bytes:
 
 
 def is_started(lab: Lab, file: Path) -> bool:
-    """An editor or git that only changes line ends starts nothing."""
-    return file.is_file() and file.read_bytes().removeprefix(b"\xef\xbb\xbf").split() != blank(lab).split()
+    """An editor or git that only changes line ends or the encoding starts nothing."""
+    return file.is_file() and plain_source(file.read_bytes()).split() != plain_source(blank(lab)).split()
 
 
 def shortest(path: Path) -> Path:

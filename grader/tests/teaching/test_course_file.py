@@ -66,7 +66,7 @@ def test_a_workspace_made_from_a_course_follows_it_elsewhere(tmp_path, tmp_path_
         ('[versions]\ngcc = "12"\n' + ONE_LAB, r"keys are: cudalab, nvcc, g\+\+"),
         ("format = 2\nnew = 1", "needs a later cudalab"),
         ("title = \u201cA\u201d", "not a plain space or quote"),
-        (ONE_LAB.encode("utf-16"), "not saved as UTF-8"),
+        ("\n# caf\xe9".encode("latin-1"), "line 2: this is not UTF-8"),
     ],
 )
 def test_a_slip_is_named(tmp_path, text, says):

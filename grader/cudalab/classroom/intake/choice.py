@@ -10,6 +10,7 @@ from cudalab.classroom.intake.headers import Ambiguous, Headers, plain
 from cudalab.classroom.intake.listing import MOST_SOURCE_BYTES, File, latest
 from cudalab.classroom.intake.names import BACKUP, CLOSED_ARCHIVE, has_words, letters, listed
 from cudalab.classroom.intake.tree import Refused
+from cudalab.decoding import plain_source
 from cudalab.labs import Lab, bundled_labs
 from cudalab.workspace.layout import blank
 
@@ -94,11 +95,13 @@ class Chooser:
     def _mentions_functions(self, file: File) -> bool:
         if file.node.kind != "file" or file.node.size > MOST_SOURCE_BYTES:
             return False
-        return 2 * len(self._functions.intersection(re.findall(rb"\w+", file.read()))) > len(self._functions)
+        words = re.findall(rb"\w+", plain_source(file.read()))
+        return 2 * len(self._functions.intersection(words)) > len(self._functions)
 
     @cached_property
     def _functions(self) -> set[bytes]:
-        return set(re.findall(rb"^CUDALAB_(?:FUNCTION|KERNEL|ADAPTED)\((\w+)", self._lab.exports.read_bytes(), re.M))
+        exports = plain_source(self._lab.exports.read_bytes())
+        return set(re.findall(rb"^CUDALAB_(?:FUNCTION|KERNEL|ADAPTED)\((\w+)", exports, re.M))
 
     def _is_untouched(self, file: File) -> bool:
         return b"\n".join(plain(file.read())).split() in ([], self._skeleton)

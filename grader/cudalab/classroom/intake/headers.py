@@ -9,6 +9,7 @@ from cudalab.classroom.intake.listing import File, latest
 from cudalab.classroom.intake.names import listed
 from cudalab.classroom.intake.tree import Refused
 from cudalab.classroom.sheets import folded
+from cudalab.decoding import plain_source
 from cudalab.includes import computes_includes, included_names
 from cudalab.paths import COMMON_INCLUDE
 
@@ -27,7 +28,7 @@ class Ambiguous(Exception):
 
 def plain(content: bytes) -> list[bytes]:
     """The same for copies that differ only as editors and git make them differ."""
-    return content.removeprefix(b"\xef\xbb\xbf").rstrip().splitlines()
+    return plain_source(content).rstrip().splitlines()
 
 
 class Headers:
@@ -45,7 +46,7 @@ class Headers:
         waiting = [source]
         includes = 0
         for includer in waiting:
-            spellings = _spellings(contents[places[includer]])
+            spellings = _spellings(plain_source(contents[places[includer]]))
             if (includes := includes + len(spellings)) > MOST_INCLUDES:
                 raise Refused(f"{source.origin} and its headers have more than {MOST_INCLUDES} includes")
             names = set(map(_file_name, spellings))
@@ -121,7 +122,7 @@ def _common_header(spelling: str, file: File | None) -> str | None:
     names = [folded(spelling).replace("\\", "/")]
     if file:
         names.append(folded(file.place))
-        if _COMMON_MARK.search(file.read()):
+        if _COMMON_MARK.search(plain_source(file.read())):
             names += (f"cudalab/{name}" for name in (names[0], file.names[-1]))
     for name in names:
         _, found, rest = f"/{posixpath.normpath(name)}".rpartition("/cudalab/")
