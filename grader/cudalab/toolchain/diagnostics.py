@@ -38,11 +38,9 @@ class CompileError(Exception):
 def look_alike_in(line: str) -> str:
     """Names a character, such as a curly quote, that looks right on the screen and is no part of C++."""
     for odd in re.findall(r"[^\0-\x7f]", _COMMENT_OR_LITERAL.sub("", line)):
-    if odd := next(
-        (c for c in code if not c.isascii() and (not c.isalnum() or unicodedata.normalize("NFKC", c) != c)), ""
-    ):
-        name = unicodedata.name(odd, "character").lower()
-        return f"The line has U+{ord(odd):04X}, a {name}, as text that is pasted from a PDF does. Type it again."
+        if not odd.isalnum() or not unicodedata.is_normalized("NFKC", odd):
+            name = unicodedata.name(odd, "unnamed").lower()
+            return f"The line has U+{ord(odd):04X} ({name}), as text pasted from a PDF may. Type it again."
     return ""
 
 
