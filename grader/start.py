@@ -5,6 +5,6 @@ import sys
 if __name__ == "__main__":
     # Many containers turn this off, trusting pip to have compiled everything. Nothing has compiled a checkout.
     sys.dont_write_bytecode = False
-    from cudalab.cli import main
+    from cudalab.__main__ import main
 
     main()

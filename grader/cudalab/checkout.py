@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 from cudalab.errors import CudalabError
-from cudalab.paths import ROOT, fingerprint, locked
+from cudalab.interrupts import ending_with_us
+from cudalab.paths import ROOT, fingerprint, locked, write_whole
 
 BUILD = ROOT / "build" / "checkout"
 _STAMP = BUILD / "sources.stamp"
@@ -21,9 +23,10 @@ def build_native() -> Path:
         with locked(BUILD / "lock"):
             if not _is_built(sources):
                 print("cudalab: building the emulator. The first time takes a few minutes.", file=sys.stderr)
-                first_time = not (BUILD / "build.ninja").exists()
+                if first_time := not _STAMP.exists():  # a configuration that was cut short may hold wrong answers
+                    (BUILD / "CMakeCache.txt").unlink(missing_ok=True)
                 _build("cudalab_native", ["-DBUILD_TESTING=OFF", "-DCUDALAB_BUILD_LABS=OFF"] if first_time else [])
-                _STAMP.write_text(sources)
+                write_whole(_STAMP, sources)
     return BUILD / "native"
 
 
@@ -58,18 +61,28 @@ def _build(target: str, options: list[str]) -> None:
         raise CudalabError("g++ is missing. On Debian and Ubuntu: sudo apt install g++")
     # The virtual environment's cmake and ninja come first.
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    commands = [["cmake", "--build", str(BUILD), "--target", target, f"-j{len(os.sched_getaffinity(0))}"]]
+    commands = [["ninja", "-C", str(BUILD), target, f"-j{len(os.sched_getaffinity(0))}"]]
     if options:
         options = [*options, f"-DPython_EXECUTABLE={sys.executable}"]
         commands.insert(0, ["cmake", "-S", str(ROOT), "-B", str(BUILD), "-GNinja", "--log-level=WARNING", *options])
     for command in commands:
         # A terminal gets ninja's one line of progress.
         output = sys.stderr.fileno() if sys.stderr.isatty() else subprocess.PIPE
-        done = subprocess.run(
-            command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.STDOUT, text=True
-        )
-        if done.returncode:
-            raise CudalabError(f"the build failed\n{(done.stdout or '')[-6000:]}")
+        with subprocess.Popen(
+            command,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            preexec_fn=ending_with_us(signal.SIGTERM),
+        ) as tool:
+            try:
+                said = tool.communicate()[0] or b""
+            finally:
+                tool.terminate()  # ninja then stops its compilers, and removes what they half wrote
+                tool.wait()
+        if tool.returncode:
+            raise CudalabError(f"the build failed\n{said[-6000:].decode(errors='replace')}")
 
 
 if __name__ == "__main__":

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cudalab.emulator.records import Finding, Location
-from cudalab.errors import CudalabError
+from cudalab.errors import CudalabError, MachineFault
 from cudalab.execution.blame import failure_behind
 from cudalab.execution.submission import Submission
 from cudalab.failure import Failure, WaitsFor
+from cudalab.health import expect_no_shortage
+from cudalab.interrupts import uninterrupted
 from cudalab.labs import Lab, Step
 from cudalab.pins import tool_versions
 from cudalab.prebuilt import object_name, read_prebuilt
@@ -22,12 +24,14 @@ from cudalab.regions import whole_source
 from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import CompileError, Diagnostic, Gpu, select_gpu
 from cudalab.toolchain.diagnostics import look_alike_in
+from cudalab.toolchain.gpu import expect_card_still_works
 
 if TYPE_CHECKING:
     from cudalab.testing.student import Student
 
 SEED_BITS = 52  # of a secret one: too many to guess, and exact in any reader of JSON
 _MOST_COMPILE_ERRORS = 3
+_NEVER_THE_MACHINES = ("compile-error", "slow", "disk-full", "too-many-threads")  # the build has asked for itself
 
 
 class Grading:
@@ -64,6 +68,7 @@ class Grading:
         for submission in self._submissions.values():
             submission.costs.clear()
 
+    @uninterrupted()
     def close(self) -> None:
         self._resources.close()
 
@@ -130,7 +135,7 @@ class Grading:
         result.message, result.measurement = message, measurement or {}
         result.hidden = self._is_hidden
 
-    def conclude(self, step: Step, error: BaseException | None) -> StepResult:
+    def conclude(self, step: Step, error: BaseException | None, on_gpu: bool = False) -> StepResult:
         """Takes the end of one of the step's tests. The first that does not pass decides the step."""
         result = self._result(step)
         for student in self._students.values():
@@ -142,6 +147,8 @@ class Grading:
         elif isinstance(error, AssertionError) and not isinstance(error, Failure):
             error = Failure(str(error) or "wrong result")
         error = failure_behind(error, self._folder) or error
+        if not isinstance(error, CudalabError | WaitsFor):
+            error = self._machine_fault(error, on_gpu) or error
 
         result.score, result.message = 0, str(error)
         if self._is_hidden:
@@ -185,6 +192,18 @@ class Grading:
             tool_versions(self.gpu) | {"lab": self.lab.digest()},
             self.lab.pins.differences(self.gpu) + self._differences,
         )
+
+    def _machine_fault(self, error: BaseException, on_gpu: bool) -> MachineFault | None:
+        """Asked as soon as a test has gone wrong, while the cause may still be there."""
+        if isinstance(error, Failure) and error.cause in _NEVER_THE_MACHINES:
+            return None
+        try:
+            expect_no_shortage(self._folder)
+            if on_gpu:
+                expect_card_still_works()
+        except MachineFault as fault:
+            return fault
+        return None
 
     def _place_in_tests(self, error: BaseException) -> str:
         """Most such failures are slips in a new lab's tests."""

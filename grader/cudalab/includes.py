@@ -10,6 +10,8 @@ from cudalab.paths import fingerprint
 
 _MOST_BYTES = 2 << 20  # more than a check accepts
 _MOST_FILES = 200
+# cicc writes a file's name into PTX with no escapes, so characters of private use stand in for these.
+_STAND_INS = {ord(character): 0xF000 + ord(character) for character in '"\\\n'}
 # Both take linear time on any text.
 _INCLUDE = re.compile(rb'(?:include|import)\b[\s(]*(?:"([^"\n\0]+)"|<([^<>\n\0]+)>)')
 _COMPUTED_INCLUDE = re.compile(rb'^[^\w\n]*#\s*include\b(?!\s*["<])|\.incbin|#\s*embed\b', re.M)
@@ -44,7 +46,16 @@ def read_sources(source: Path) -> Sources:
 
 def as_if_at(file: Path, text: bytes) -> bytes:
     """For a copy of the file, so that messages and findings name the real one."""
-    return b'#line 1 "%b"\n%b' % (re.sub(rb'["\\]', rb"\\\g<0>", bytes(file)).replace(b"\n", rb"\n"), text)
+    return b'#line 1 "%b"\n%b' % (os.fsencode(compilers_name(str(file))), text)
+
+
+def compilers_name(file: str) -> str:
+    return file.translate(_STAND_INS)
+
+
+def real_names(text: str) -> str:
+    """Undoes `compilers_name`, in whatever the compiler or the program says."""
+    return text if text.isascii() else text.translate({new: old for old, new in _STAND_INS.items()})
 
 
 def included_names(text: bytes) -> list[str]:

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ HARNESS_INCLUDE = ROOT / "grader" / "harness" / "include"
 OWN_COMMAND = [
     sys.executable,
     "-c",
-    f"import sys; sys.path[0] = {str(PACKAGE.parent)!r}; from cudalab.cli import main; main()",
+    f"import sys; sys.path[0] = {str(PACKAGE.parent)!r}; from cudalab.__main__ import main; main()",
 ]
 # A container's image keeps only the whole seconds of its files' times.
 _TIME_STEP_NS = 10**9 if os.environ.get("CUDALAB_IMAGE") else 1
@@ -47,12 +48,24 @@ def cache_folder() -> Path:
     """Holds only what can be made again."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     usual = os.environ.get("CUDALAB_CACHE") or Path(home, "cudalab")
-    for folder in Path(usual), Path(tempfile.gettempdir(), f"cudalab-cache-{os.getuid()}"):
+    spare = Path(tempfile.gettempdir(), f"cudalab-cache-{os.getuid()}")
+    for folder in [spare] if str(usual).startswith("~") else [Path(usual), spare]:  # some users have no home
         with suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if folder.stat().st_uid == os.getuid() and os.access(folder, os.W_OK):
                 return folder.resolve()
     raise CudalabError(f"cannot write to {usual}: set CUDALAB_CACHE to a folder of your own")
+
+
+@cache
+def temporary_folder() -> Path:
+    """TMPDIR, unless programs may not run from it or nvcc, which puts paths in shell commands, would misread it."""
+    for name in tempfile.gettempdir(), "/tmp", "/var/tmp", None:
+        folder = Path(name).resolve() if name else cache_folder()
+        is_plain = re.fullmatch(r"[\w/.+@-]+", str(folder), re.ASCII)
+        if is_plain and os.access(folder, os.W_OK) and not os.statvfs(folder).f_flag & os.ST_NOEXEC:
+            return folder
+    raise CudalabError("set TMPDIR to a folder that programs may run from, with no space or punctuation in its path")
 
 
 def fingerprint(*parts: object) -> str:
@@ -83,13 +96,31 @@ def whole_file(file: Path) -> Iterator[BinaryIO]:
         with draft.open("xb") as output:
             yield output
         draft.replace(file)
+    except OSError as error:
+        if error.filename in (None, str(draft)):
+            raise OSError(error.errno, error.strerror, str(file)) from None
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_whole(file: Path, content: str | bytes) -> None:
     with whole_file(file) as output:
         output.write(content.encode() if isinstance(content, str) else content)
+
+
+def write_output(file: Path, text: str) -> None:
+    """To a path that the user named, which may be a link, a pipe or /dev/stdout."""
+    content, real = text.encode(errors="replace"), file.resolve()
+    is_stream = str(file).startswith(("/dev/std", "/dev/fd/", "/proc/")) or (file.exists() and not file.is_file())
+    if is_stream or not os.access(real.parent, os.W_OK):
+        file.write_bytes(content)
+        return
+    with whole_file(real) as output:
+        with suppress(OSError):
+            os.fchmod(output.fileno(), real.stat().st_mode)
+        output.write(content)
 
 
 def prune(folder: Path, most_files: int = 200, most_bytes: int = 32 << 20) -> None:

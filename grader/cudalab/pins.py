@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from cudalab import __version__
 from cudalab.errors import CudalabError
+from cudalab.health import expect_not_killed
 from cudalab.memo import remembered
 
 if TYPE_CHECKING:
@@ -60,7 +61,9 @@ def tool_versions(gpu: "Gpu | None") -> dict[str, str]:
 
 def _compiler_version(compiler: Path) -> str:
     def ask() -> bytes:
-        return subprocess.run([compiler, "-dumpfullversion"], capture_output=True).stdout.strip()
+        done = subprocess.run([compiler, "-dumpfullversion"], capture_output=True)
+        expect_not_killed("g++", done.returncode)
+        return done.stdout.strip()
 
     return remembered(["version", compiler], ask).decode()
 

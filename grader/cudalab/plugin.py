@@ -102,7 +102,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     try:
         yield
     except Exception as error:
-        result = grading.conclude(step, error)
+        result = grading.conclude(step, error, _on_gpu(item) or _is_measured(item, grading))
         if result.status == "error":
             raise
         if result.status == "skipped":
@@ -195,6 +195,10 @@ def _parameters(item: pytest.Item) -> dict[str, Any]:
 
 def _is_hidden(item: pytest.Item) -> bool:
     return item.getparent(_HiddenTests) is not None
+
+
+def _is_measured(item: pytest.Item, grading: Grading) -> bool:
+    return bool(grading.gpu) and "speed" in getattr(item, "fixturenames", ())
 
 
 def _on_gpu(item: pytest.Item) -> bool:

@@ -62,9 +62,7 @@ class Replay:
         gpu_may_differ = bool(self._devices) and (
             record.backend != "gpu" or any(step.cause in ("slow", "cuda-error", "timeout") for step in record.steps)
         )
-        compiler_had_trouble = any(
-            not error.line or "No space left" in error.message for error in record.compile_errors
-        )
+        compiler_had_trouble = any(not error.line for error in record.compile_errors)
         return knows_every_source and not (
             record.status == "error" or was_saved_meanwhile or gpu_may_differ or compiler_had_trouble
         )

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -14,11 +13,14 @@ import click
 from cudalab import paths
 from cudalab.emulator import Device, DeviceError, Program, Report
 from cudalab.errors import CudalabError
+from cudalab.interrupts import ending_with_us
 from cudalab.process import Process, spawn
 from cudalab.reports.findings import render_findings, render_place
 from cudalab.reports.profile import render_profile
 from cudalab.reports.text import printable
+from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import Build, BuildRequest, CompileError, build_program, select_gpu
+from cudalab.toolchain.detours import readable_source
 
 FORMAT = 1
 _FAILED, _NO_VERDICT = 1, 2
@@ -38,13 +40,14 @@ def run(
         raise CudalabError("--profile reads the emulator's counters. On a GPU, use Nsight Compute (ncu).")
     if json_path and not json_path.absolute().parent.is_dir():
         raise CudalabError(f"there is no folder {json_path.parent} to write {json_path.name} in")
-    gpu = select_gpu("emulator" if profile else backend)
+    gpu = select_gpu("emulator" if profile else backend, for_one_program=True)
     record: dict[str, object] = {"format": FORMAT, "backend": "gpu" if gpu else "emulator", "exit_code": None}
     record |= {"findings": [], "launches": []}
 
-    with tempfile.TemporaryDirectory(prefix="cudalab-") as folder:
+    with scratch_folder() as folder:
         try:
-            build = build_program(BuildRequest(sources, Path(folder), gpu=gpu, flags=flags))
+            readable = [file if file.suffix in (".o", ".a") else readable_source(file, folder) for file in sources]
+            build = build_program(BuildRequest(readable, folder, gpu=gpu, flags=flags))
         except CompileError as error:
             click.echo(error.output.rstrip(), err=True)
             for advice in dict.fromkeys(found.replacement for found in error.diagnostics if found.replacement):
@@ -69,7 +72,14 @@ def run(
 def _start(build: Build, source: Path, arguments: Sequence[str], **popen: Any) -> Process:
     # It stays in our process group, so that it has the terminal and Ctrl-C reaches it.
     command = [f"./{source.stem}", *arguments]
-    return spawn(command, executable=build.executable, stdin=None, start_new_session=False, **popen)
+    return spawn(
+        command,
+        executable=build.executable,
+        stdin=None,
+        start_new_session=False,
+        preexec_fn=ending_with_us(signal.SIGKILL),
+        **popen,
+    )
 
 
 def _wait(program: Process) -> int:
@@ -120,4 +130,4 @@ def _fields_of(report: Report) -> dict[str, Any]:
 
 def _write(json_path: Path | None, record: dict[str, Any]) -> None:
     if json_path:
-        json_path.write_text(json.dumps(record, default=vars) + "\n", encoding="utf-8")
+        paths.write_output(json_path, json.dumps(record, default=vars) + "\n")

@@ -20,6 +20,7 @@ from typing import TypeVar
 from cudalab import paths
 from cudalab.check import load_tests_runner
 from cudalab.errors import CudalabError
+from cudalab.interrupts import SECONDS_TO_TIDY_UP, STOP_SIGNALS, unwinding_on_stop_signals
 from cudalab.toolchain import Gpu
 
 Job = TypeVar("Job")
@@ -27,8 +28,6 @@ Result = TypeVar("Result")
 
 _BYTES_OF_A_CHECK = 1 << 30
 _BYTES_OF_A_GPU_CHECK = 6 << 30  # the largest speed step's arrays, with the reference's
-_SECONDS_TO_TIDY_UP = 5
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ def run_all(
 
 @contextmanager
 def _signals_held() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
     try:
         yield
     finally:
@@ -101,17 +100,15 @@ def _stop(processes: list[BaseProcess]) -> None:
     for process in processes:
         process.terminate()
     for process in processes:
-        process.join(_SECONDS_TO_TIDY_UP)
+        process.join(SECONDS_TO_TIDY_UP)
         process.kill()
         process.join()
 
 
 def _serve(work: Callable[[Job], Result], job: Job, sender: Connection) -> None:
-    for number in _STOP_SIGNALS:
-        signal.signal(number, _unwind_once)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    with suppress(KeyboardInterrupt, BrokenPipeError):
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+    with suppress(KeyboardInterrupt, BrokenPipeError), unwinding_on_stop_signals():
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         try:
             result: Result | Crash = work(job)
         except (CudalabError, OSError) as error:
@@ -119,14 +116,7 @@ def _serve(work: Callable[[Job], Result], job: Job, sender: Connection) -> None:
         except Exception as error:
             result = Crash(f"the grader failed: {type(error).__name__}: {error}")
         sender.send(result)
-        signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
-
-
-def _unwind_once(*_: object) -> None:
-    """Ctrl-C comes from the terminal and again from the parent, and the second must not cut the tidying short."""
-    for number in _STOP_SIGNALS:
-        signal.signal(number, lambda *_: None)
-    raise KeyboardInterrupt
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
 
 
 def _end_with_parent() -> None:

@@ -54,7 +54,7 @@ void reportAndDie(int signal) {
     struct sigaction action {};
     action.sa_handler = reportAndDie;
     action.sa_flags = SA_ONSTACK;
-    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGXCPU}) {
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS, SIGXCPU}) {
         sigaction(signal, &action, nullptr);
     }
 }

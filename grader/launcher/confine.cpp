@@ -77,14 +77,15 @@ void restrictCalls(const Orders& orders, int filterFile) {
 }
 
 void limitResources(const Orders& orders) {
-    const auto limit = [&](auto resource, rlim_t most) {
+    const auto limit = [&](auto resource, rlim_t most, rlim_t grace = 0) {
         rlimit old{};
         if (most == 0 || getrlimit(resource, &old) != 0) return;
-        const rlimit lowered{std::min(most, old.rlim_max), std::min(most, old.rlim_max)};
+        const rlimit lowered{std::min(most, old.rlim_max), std::min(most + grace, old.rlim_max)};
         orders.must(setrlimit(resource, &lowered), "setrlimit");
     };
     limit(RLIMIT_CORE, 1);  // unlike 0, this also keeps a dump from the system's crash reporter
-    limit(RLIMIT_CPU, orders.number("cpu_seconds"));
+    // SIGXCPU comes first, so that SIGKILL always means a kill from outside.
+    limit(RLIMIT_CPU, orders.number("cpu_seconds"), 5);
     limit(RLIMIT_AS, orders.number("address_space_bytes"));
     limit(RLIMIT_FSIZE, orders.number("file_bytes"));
     limit(RLIMIT_NOFILE, orders.number("open_files"));

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <csignal>
 #include <ctime>
 
@@ -12,6 +13,7 @@ namespace cudalab::launcher {
 namespace {
 
 constexpr int64_t tickMilliseconds = 20;
+constexpr int64_t longestGapMilliseconds = 1000;  // in a longer one we were suspended, and the child with us
 constexpr int64_t lastWordsMilliseconds = 100;
 
 // From the grader.
@@ -39,14 +41,15 @@ public:
 
     void watch() {
         const pid_t grader = getppid();
-        const int64_t start = milliseconds();
-        int64_t lastLook = start;
+        int64_t lastLook = milliseconds();
+        int64_t age = 0;
         // A copy of the socket, in a process that the grader forked, would hide its end.
         while (!hasEnded(child_) && serveGrader(most_.memoryBytes > 0 ? tickMilliseconds : 500) &&
                getppid() == grader) {
             if (milliseconds() - lastLook < tickMilliseconds) continue;
+            age += std::min(milliseconds() - lastLook, longestGapMilliseconds);
             lastLook = milliseconds();
-            if (const char* limit = exceeded(lastLook - start)) {
+            if (const char* limit = exceeded(age)) {
                 orders_.tell(limit);
                 kill(child_, SIGXCPU);  // the harness answers with where it was
                 while (!hasEnded(child_) && milliseconds() - lastLook < lastWordsMilliseconds && serveGrader(1)) {

@@ -1,9 +1,9 @@
 """The marks that the instructor sets, in OUT/overrides.csv. The file is theirs: it is made once and never rewritten."""
 
 import difflib
+import os
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.sheets import csv_bytes, folded, parse_number, read_sheet, text_cell
 from cudalab.classroom.store import AssignedLab, Store
 from cudalab.errors import CudalabError
+from cudalab.paths import write_whole
 
 FILE = "overrides.csv"
 _COLUMNS = ["student", "lab", "score", "reason"]
@@ -23,8 +24,8 @@ class Override:
 
 
 def create_overrides(folder: Path) -> None:
-    with suppress(FileExistsError), (folder / FILE).open("xb") as file:
-        file.write(csv_bytes([_COLUMNS]))
+    if not os.path.lexists(folder / FILE):
+        write_whole(folder / FILE, csv_bytes([_COLUMNS]))
 
 
 def read_overrides(store: Store) -> dict[tuple[str, str], Override]:

@@ -24,6 +24,7 @@ from cudalab.cli import (
 )
 from cudalab.cli.options import ERROR_STATUS
 from cudalab.errors import CudalabError
+from cudalab.interrupts import unwinding_on_stop_signals
 
 
 class _Commands(click.Group):
@@ -34,10 +35,14 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with unwinding_on_stop_signals():
+                return super().invoke(ctx)
         except KeyboardInterrupt:
             sys.exit(128 + signal.SIGINT)
-        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it once more
+            sys.exit(128 + signal.SIGPIPE)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
             raise
         except (CudalabError, OSError) as error:
             click.echo(f"cudalab: {error}", err=True)
@@ -76,9 +81,6 @@ def main() -> None:
     # Imports make many objects and little garbage, and nothing needs collecting on the way out.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    # Unwinding, as for Ctrl-C, is what stops the processes that we started.
-    for number in signal.SIGTERM, signal.SIGHUP:
-        signal.signal(number, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a file's name, or our marks, may not fit the terminal's encoding
     is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"

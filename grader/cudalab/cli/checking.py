@@ -8,6 +8,7 @@ import click
 
 from cudalab.cli import options
 from cudalab.course import labs_here
+from cudalab.paths import write_output
 
 _STATUSES = {"pass": 0, "fail": 1, "error": options.ERROR_STATUS}
 
@@ -41,12 +42,14 @@ def check(
     lab = options.chosen_lab(lab_name)
     source = lab.solution() if solution else file or existing_file(lab)
     record = attempt(lab, source, backend=backend, seed=seed, fresh=fresh)
-    click.echo(render(record))
-    options.write_json(json_path, record.to_json())
-    if html_path:
-        from cudalab.reports import html
+    try:
+        click.echo(render(record))
+    finally:  # whoever read our output may have gone
+        options.write_json(json_path, record.to_json())
+        if html_path:
+            from cudalab.reports import html
 
-        html_path.write_text(html.render(record), encoding="utf-8", errors="replace")
+            write_output(html_path, html.render(record))
     sys.exit(_STATUSES[record.status])
 
 

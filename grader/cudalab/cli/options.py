@@ -9,6 +9,7 @@ import click
 
 from cudalab.course import lab_named, labs_here
 from cudalab.labs import Lab
+from cudalab.paths import write_output
 
 ERROR_STATUS = 2
 
@@ -56,4 +57,4 @@ def chosen_lab(name: str | None) -> Lab:
 
 def write_json(path: Path | None, data: object) -> None:
     if path:
-        path.write_text(json.dumps(data, indent=2) + "\n")
+        write_output(path, json.dumps(data, indent=2) + "\n")

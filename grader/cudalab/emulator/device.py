@@ -15,6 +15,8 @@ from cudalab.emulator.host_lines import HostLines
 from cudalab.emulator.reading import ReportReader
 from cudalab.emulator.records import Cost, Location, Report
 from cudalab.errors import OutOfDeviceMemory
+from cudalab.health import expect_not_killed
+from cudalab.includes import compilers_name
 from cudalab.process import spawn, stop
 from cudalab.sandbox.policy import LIMITS, Policy
 
@@ -94,7 +96,9 @@ class Device:
         try:
             self._ask(
                 "start",
-                source_texts={os.path.normpath(file): decoded(file.read_bytes()) for file in program.sources},
+                source_texts={
+                    compilers_name(os.path.normpath(file)): decoded(file.read_bytes()) for file in program.sources
+                },
                 library_folders=[str(folder) for folder in program.library_folders],
                 registers=dict(program.registers),
                 debug_twins=list(program.debug_twins),
@@ -222,6 +226,7 @@ class Device:
             if self._process.exceeded:
                 most = LIMITS["device"].memory_bytes >> 30
                 raise OutOfDeviceMemory(f"Emulating it took more than {most} GiB of memory.") from None
+            expect_not_killed("the emulator", status)
             raise DeviceError(f"the emulator's device process ended with status {status}") from error
         if "error" in answer:
             raise DeviceError(f"the emulator refused '{command}': {answer['error']}")

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from cudalab.emulator.records import Location
+from cudalab.health import expect_not_killed
+from cudalab.includes import real_names
 from cudalab.process import spawn
 from cudalab.sandbox.policy import Policy
 
@@ -32,12 +34,13 @@ class HostLines:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         with spawn(command, policy=self._policy, **pipes) as tool:
             listing = tool.communicate("\n".join(map(hex, offsets)).encode())[0]
+        expect_not_killed("addr2line", tool.returncode)
         places: list[Location] = []
         for row in os.fsdecode(listing).splitlines():
             if re.fullmatch("0x[0-9a-f]+", row):
                 places = self._places.get(int(row, 16), [])
             elif (match := _PLACE.fullmatch(row)) and int(match[2]):
-                places.append(Location(os.path.normpath(match[1]), int(match[2])))
+                places.append(Location(os.path.normpath(real_names(match[1])), int(match[2])))
 
     def frames(self, stack: Sequence[int]) -> list[Location]:
         """Every frame with a line, innermost first, those of libraries too."""

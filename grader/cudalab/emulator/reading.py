@@ -8,6 +8,7 @@ from typing import Any
 from cudalab.emulator.causes import result_is_unused, without_consequences
 from cudalab.emulator.host_lines import HostLines
 from cudalab.emulator.records import Call, Finding, KernelProfile, Launch, LineProfile, Location, Report
+from cudalab.includes import real_names
 
 Json = dict[str, Any]
 
@@ -39,7 +40,7 @@ class ReportReader:
 
     def _finding(self, entry: Json) -> Finding:
         places = (
-            self._host_lines.locate(place["stack"]) if "stack" in place else Location(place["file"], place["line"])
+            self._host_lines.locate(place["stack"]) if "stack" in place else _location(place)
             for place in entry["locations"]
         )
         known = [place for place in places if place and place.line]
@@ -60,9 +61,10 @@ class ReportReader:
         return bool(place and source and not result_is_unused(source, place, refusal["call"]))
 
 
+def _location(entry: Json) -> Location:
+    return Location(real_names(entry["file"]), entry["line"])
+
+
 def _with_counters(entry: Json, names: list[str]) -> Json:
-    lines = [
-        LineProfile(Location(line["file"], line["line"]), dict(zip(names, line["counters"], strict=True)))
-        for line in entry["lines"]
-    ]
+    lines = [LineProfile(_location(line), dict(zip(names, line["counters"], strict=True))) for line in entry["lines"]]
     return {**entry, "counters": dict(zip(names, entry["counters"], strict=True)), "lines": lines}

@@ -19,6 +19,7 @@ from cudalab.sandbox.modes import is_required
 from cudalab.sandbox.submissions import Sandbox
 from cudalab.toolchain import Build, BuildRequest, CompileError, Gpu
 from cudalab.toolchain.build import Builder
+from cudalab.toolchain.detours import way_to_copy, way_to_folder
 from cudalab.toolchain.nvcc import CUDA_MAJOR
 
 _HARNESS = "libcudalab-harness.so"
@@ -82,7 +83,8 @@ class Submission:
         self.sandbox = Sandbox(self._home, self.gpu, flags=self.lab.flags)
         folder = self.sandbox.build_folder
         (folder / "harness").symlink_to(paths.native())
-        flags = ["-std=c++17", f"-I{paths.HARNESS_INCLUDE}", f"-I{folder}", "-DCUDALAB_SUBMISSION=<submission.h>"]
+        headers = way_to_folder(paths.HARNESS_INCLUDE, folder)
+        flags = ["-std=c++17", f"-I{headers}", f"-I{folder}", "-DCUDALAB_SUBMISSION=<submission.h>"]
         # Hidden, a student's global called `write` cannot stand in for the C library's.
         flags += ["-Xcompiler=-fvisibility=hidden", *self.lab.flags]
         harness = folder / "harness"
@@ -118,11 +120,11 @@ class Submission:
         if self.source.parent == self.lab.prebuilt:
             return Path(shutil.copyfile(self.source, folder / "prebuilt.o"))
         self.files.gather()
-        # The path travels in a header, since nvcc's command line would split it at a comma.
-        (folder / "submission.h").write_bytes(b'#include "%b"\n' % bytes(self.files.copy_to(folder / "own")))
+        own = way_to_copy(self.files.copy_to(folder / "own"), folder)
+        (folder / "submission.h").write_bytes(b'#include "%b"\n' % bytes(own))
         shim = OwnFiles(self.lab, self.lab.exports, self.lab.folder)
         shim.gather()
-        return shim.copy_to(folder / "shim")
+        return way_to_copy(shim.copy_to(folder / "shim"), folder)
 
     def _read_symbols(self, *arguments: str | Path) -> dict[str, bool]:
         """Each external symbol, and whether it is defined."""

@@ -16,10 +16,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from cudalab.errors import MachineFault
+from cudalab.health import expect_not_killed
 from cudalab.process import spawn, stop
 from cudalab.sandbox.policy import LIMITS, Policy
 
 _TICK_SECONDS = 0.05
+_WALL_SECONDS = 300  # only a process that is starved or suspended gets this far
 _KEPT_OUTPUT_BYTES = 1 << 20  # of each stream: its start and its end
 _LONGEST_MESSAGE_BYTES = 1 << 16
 
@@ -31,7 +34,6 @@ class Allowance:
     cpu_seconds: float = 3
     device_cpu_seconds: float = 15  # the emulator's. Kernels are limited by instructions; this ends endless launching
     idle_seconds: float = 3
-    wall_seconds: float = 300
     output_bytes: int = 128 << 20
     memory_bytes: int = LIMITS["program"].memory_bytes
 
@@ -87,10 +89,10 @@ class Supervisor:
         """Starts the clocks afresh."""
         self._allowance = allowance
         self._process.limit_memory(allowance.memory_bytes)
-        self._started = self._last_look = time.monotonic()
+        self._last_look = time.monotonic()
         self._cpu_before = _cpu_seconds(self._process.command_pid)
         self._device_cpu_before = _cpu_seconds(self._device_pid)
-        self._idle_seconds = 0.0
+        self._idle_seconds = self._wall_seconds = 0.0
         self._output_bytes = 0
 
     def ask(self, request: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,7 +100,8 @@ class Supervisor:
         with suppress(OSError):
             self._socket.sendall(json.dumps(request).encode() + b"\n")
         while (reply := self._next_message()) is None:
-            self._watch(_TICK_SECONDS)
+            self._enforce()
+            self._wait(_TICK_SECONDS)
         while self._output_bytes <= self._allowance.output_bytes and self._receive(0):
             pass
         return reply
@@ -106,7 +109,8 @@ class Supervisor:
     def wait_until(self, condition: Callable[[], object]) -> None:
         """Raises Ended if the process ends first."""
         while not condition():
-            self._watch(_TICK_SECONDS / 10)
+            self._enforce()
+            self._wait(_TICK_SECONDS / 10)
 
     def take_output(self) -> tuple[str, str]:
         """What came on stdout and on stderr since the last time."""
@@ -121,10 +125,10 @@ class Supervisor:
         for source in (self._socket, *self._pipes):
             source.close()
 
-    def _watch(self, seconds: float) -> None:
-        if not self._open:  # as at every exit, so there is nothing to sleep on
-            seconds = 0.001
-        self._receive(seconds)
+    def _wait(self, seconds: float) -> None:
+        self._receive(seconds if self._open else 0.001)  # at an exit there is nothing left to wake us
+
+    def _enforce(self) -> None:
         if self._process.poll() is not None:
             raise self._ended("")
         if limit := self._exceeded():
@@ -139,7 +143,9 @@ class Supervisor:
             self._receive(0)
         while self._next_message() is not None:
             pass
-        return Ended(status, self._process.exceeded or limit, self._stack)
+        if not (limit := self._process.exceeded or limit):
+            expect_not_killed("the program", status)
+        return Ended(status, limit, self._stack)
 
     def _receive(self, seconds: float) -> bool:
         ready = self._poll.poll(seconds * 1000)
@@ -175,18 +181,32 @@ class Supervisor:
         if now - self._last_look < _TICK_SECONDS:
             return ""
         own, device = self._process.command_pid, self._device_pid
-        if not _is_running(own) and not _is_running(device):
-            # A long gap means that we were not running ourselves, and the process may have been waiting for us.
-            self._idle_seconds += min(now - self._last_look, 2 * _TICK_SECONDS)
-        self._last_look = now
+        # A long gap means that we were not running ourselves, and the process may have been waiting for us.
+        gap, self._last_look = min(now - self._last_look, 2 * _TICK_SECONDS), now
+        self._idle_seconds += gap * self._is_idle()
+        self._wall_seconds += gap
+        if self._wall_seconds > _WALL_SECONDS:
+            raise MachineFault("the machine is too busy: the program got almost no time to run")
         used = {
             "output_bytes": self._output_bytes,
             "cpu_seconds": _cpu_seconds(own) - self._cpu_before,
             "device_cpu_seconds": _cpu_seconds(device) - self._device_cpu_before,
             "idle_seconds": self._idle_seconds,
-            "wall_seconds": now - self._started,
         }
         return next((limit for limit, amount in used.items() if amount > getattr(self._allowance, limit)), "")
+
+    def _is_idle(self) -> bool:
+        """Asleep, and waiting neither for its device nor for us. The two take turns, perhaps between our looks."""
+        device_time = _cpu_nanoseconds(self._device_pid)
+        if _is_running(self._process.command_pid) or _is_running(self._device_pid):
+            return False
+        return device_time == _cpu_nanoseconds(self._device_pid) and not self._poll.poll(0)
+
+
+def _cpu_nanoseconds(pid: int | None) -> int:
+    with suppress(OSError):
+        return time.clock_gettime_ns(~pid << 3 | 2) if pid else 0  # the clock that clock_getcpuclockid(3) gives
+    return 0
 
 
 def _cpu_seconds(pid: int | None) -> float:
@@ -194,9 +214,10 @@ def _cpu_seconds(pid: int | None) -> float:
 
 
 def _is_running(pid: int | None) -> bool:
+    """Or would be, if it had a core or had not been suspended."""
     with suppress(OSError):
         states = (_stat(f"/proc/{pid}/task/{thread}")[:1] for thread in os.listdir(f"/proc/{pid}/task"))
-        return any(state in ([b"R"], [b"D"]) for state in states)
+        return any(state in ([b"R"], [b"D"], [b"T"]) for state in states)
     return False
 
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import platform
 import shutil
-import tempfile
+import subprocess
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -16,12 +16,14 @@ from cudalab.course import COURSE_FILE, Course, course_text
 from cudalab.decoding import plain_source, read_text
 from cudalab.errors import CudalabError
 from cudalab.grading import Grading
+from cudalab.interrupts import uninterrupted
 from cudalab.labs import Lab
 from cudalab.prebuilt import Prebuilt, object_name
 from cudalab.publishing.machine_code import architectures, machine_code
 from cudalab.publishing.own_source import ARCHIVE, own_source_archive
 from cudalab.regions import answer_lines, skeleton_of
 from cudalab.reports.terminal import render
+from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import find_nvcc
 from cudalab.workers import Crash, run_all, worker_count
 from cudalab.workspace.create import REQUIREMENTS, add_files
@@ -37,8 +39,7 @@ def write_handout(course: Course, target: Path, source: str | None, on_lab: Call
     labs = [replace(lab, hidden=None) for lab in course.labs]
     for lab in labs:
         _refuse_leaks(lab, hidden=[other.hidden for other in course.labs])
-    with tempfile.TemporaryDirectory(prefix="cudalab-") as name:
-        draft = Path(name)
+    with scratch_folder() as draft:
         _write_definitions(labs, draft / _DEFINITIONS, on_lab)
         (draft / _DEFINITIONS / ".gitignore").write_text("!*.o\n!*.tar.gz\n")  # whatever else git is told to ignore
         # The stored times are those of this release's model.
@@ -51,8 +52,19 @@ def write_handout(course: Course, target: Path, source: str | None, on_lab: Call
         add_files(draft, labs, source or "")
         _introduce(course, draft / "README.md")
         target.mkdir(parents=True, exist_ok=True)
-        for entry in draft.iterdir():
-            shutil.move(entry, target / entry.name)
+        _move_all(draft, target)
+
+
+@uninterrupted()
+def _move_all(draft: Path, target: Path) -> None:
+    """Half a handout would look like a whole one."""
+    names = os.listdir(draft)
+    try:
+        for name in names:
+            shutil.move(draft / name, target / name)
+    except OSError:
+        subprocess.run(["rm", "-rf", "--", *names], cwd=target)
+        raise
 
 
 def _refuse_leaks(lab: Lab, hidden: list[Path | None]) -> None:

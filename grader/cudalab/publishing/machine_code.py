@@ -1,7 +1,6 @@
 """Compiles a solution to an object file that holds machine code for every card, and none of its text."""
 
 import re
-import tempfile
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -11,6 +10,7 @@ from cudalab.decoding import plain_source
 from cudalab.errors import CudalabError
 from cudalab.labs import Lab
 from cudalab.regions import whole_source
+from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import CompileError, find_nvcc
 from cudalab.toolchain.stages import Tools
 
@@ -22,15 +22,14 @@ _TELLING_LENGTH = 12
 @cache
 def architectures() -> list[str]:
     """All that this nvcc knows."""
-    with tempfile.TemporaryDirectory(prefix="cudalab-") as folder:
-        listing = Tools(Path(folder), policy=None).run([find_nvcc().path, "--list-gpu-code"])
+    with scratch_folder() as folder:
+        listing = Tools(folder, policy=None).run([find_nvcc().path, "--list-gpu-code"])
     return sorted(re.findall(r"^sm_(\d+)$", listing, re.M), key=int)
 
 
 def machine_code(lab: Lab, solution: Path) -> bytes:
     """It has no PTX, no line table, no assertion, and no function that only the solution's main uses."""
-    with tempfile.TemporaryDirectory(prefix="cudalab-") as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         (folder / "solution.cu").write_bytes(source := plain_source(whole_source(lab, solution, folder).read_bytes()))
         (folder / "exports.cu").write_bytes(plain_source(lab.exports.read_bytes()))
         includes = {"harness": paths.HARNESS_INCLUDE, "common": paths.COMMON_INCLUDE}

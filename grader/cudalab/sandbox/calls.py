@@ -8,6 +8,7 @@ import errno
 import fcntl
 import mmap
 import os
+import signal
 import socket
 import tempfile
 import termios
@@ -15,6 +16,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
+from cudalab.errors import MachineFault
+from cudalab.health import KILLING_SIGNALS
 from cudalab.memo import file_of, remembered
 
 # Only a tool may start processes, and only a program on a GPU may talk to its driver.
@@ -36,16 +39,20 @@ _HARMLESS = """
     futex set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity sched_getparam
     sched_getscheduler sched_get_priority_max sched_get_priority_min getpriority getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending rt_sigtimedwait sigaltstack restart_syscall
-    pause alarm setitimer getitimer timer_create timer_settime timer_gettime timer_getoverrun timer_delete
-    nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage getrlimit setrlimit
+    pause alarm setitimer getitimer timer_settime timer_gettime timer_getoverrun timer_delete
+    nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage getrlimit
     getpid gettid getppid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups uname sysinfo getrandom
     execve wait4 waitid exit exit_group
 """
 _ALLOW = 0x7FFF0000
+_TRAP = 0x00030000  # SIGSYS
 _ERRNO = 0x00050000
 _MASKED_EQUAL = 7
 _OPTIMIZE, _AS_A_TREE = 8, 2
 _INT = 0xFFFFFFFF  # the kernel ignores the rest of the register
+_POINTER = (1 << 64) - 1
+# A program that sends itself one of these crashes instead. So whichever it gets is from outside, and no fault of its.
+_OUTSIDE_SIGNALS = (*KILLING_SIGNALS, signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
 _CLONE_THREAD = 0x00010000 | 0x400  # with CLONE_FILES, so that the warden sees every open file
 _CLONE_NAMESPACES = 0x7E020000
 _PRCTL_NAMES = (15, 16)  # PR_SET_NAME, PR_GET_NAME
@@ -68,11 +75,18 @@ def filter_file(role: Role, may_truncate: bool) -> Path:
     """Raises OSError if the machine has no libseccomp. Asking at each start keeps the file in the cache."""
     key = [Path(__file__), os.uname().machine, role, may_truncate]
     remembered(key, lambda: _compile(role, may_truncate))
-    return file_of(key).resolve(strict=True)
+    if not (file := file_of(key)).exists():
+        raise MachineFault(f"cannot write to {file.parent}. Make room there, or set CUDALAB_CACHE to another folder.")
+    return file
 
 
 def _one_of(call: str, position: int, *values: int, mask: int = _INT) -> list[Rule]:
     return [(call, [(position, mask, value)]) for value in values]
+
+
+def _signalling_itself(*numbers: int, mask: int = _INT) -> list[Rule]:
+    calls = ("kill", 1), ("tgkill", 2), ("rt_sigqueueinfo", 1)
+    return [(call, [(0, _INT, OWN_PID), (position, mask, number)]) for call, position in calls for number in numbers]
 
 
 def _allowed(role: Role, may_truncate: bool) -> Iterator[Rule]:
@@ -86,10 +100,17 @@ def _allowed(role: Role, may_truncate: bool) -> Iterator[Rule]:
     yield from _one_of("umask", 0, 0, mask=0o700)
     yield from _one_of("renameat2", 4, 0, 1, 2)  # not RENAME_WHITEOUT, which makes a device
 
-    for call in "kill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo":
-        yield from _one_of(call, 0, OWN_PID)
-    for call in "prlimit64", "sched_setaffinity":
-        yield from _one_of(call, 0, 0, OWN_PID)
+    if role == "tool":
+        yield from _one_of("kill", 0, OWN_PID) + _one_of("tgkill", 0, OWN_PID)
+    else:
+        yield from _signalling_itself(*(number for number in range(32) if number not in _OUTSIDE_SIGNALS))
+        yield from _signalling_itself(32, mask=32)
+    # Nor may it have the kernel send one: by a timer, or at a limit on CPU time.
+    yield "timer_create", [(1, _POINTER, 0)]
+    for process in 0, OWN_PID:
+        yield "sched_setaffinity", [(0, _INT, process)]
+        yield "prlimit64", [(0, _INT, process), (2, _POINTER, 0)]
+        yield from (("prlimit64", [(0, _INT, process), (1, bit, bit)]) for bit in (1, 2, 4, 8))  # RLIMIT_CPU is 0
     yield from _one_of("prctl", 0, *_PRCTL_NAMES)
     # Not F_SETOWN, FIOSETOWN or leases, by which the kernel would signal or stall another process.
     descriptors = fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL
@@ -142,6 +163,8 @@ def _compile(role: Role, may_truncate: bool) -> bytes:
         library.seccomp_attr_set(context, _OPTIMIZE, _AS_A_TREE)
         for call, conditions in _allowed(role, may_truncate):
             add(_ALLOW, call, conditions)
+        for call, conditions in _signalling_itself(*_OUTSIDE_SIGNALS) if role != "tool" else ():
+            add(_TRAP, call, conditions)
         for call, error in _answered().items():
             add(_ERRNO | error, call, [])
         with tempfile.TemporaryFile() as file:

@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+from cudalab import paths
+from cudalab.interrupts import uninterrupted
 from cudalab.sandbox import jail
 from cudalab.sandbox.modes import machine_mode
 
@@ -19,18 +21,16 @@ _PREFIX = "cudalab-scratch-"
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Its owner holds a lock on it, so one that is not locked was left by a grader that was killed."""
-    area = jail.scratch_area() if machine_mode().files == "chroot" else Path(tempfile.gettempdir()).resolve()
+    area = jail.scratch_area() if machine_mode().files == "chroot" else paths.temporary_folder()
     _remove_abandoned(area)
-    draft = Path(tempfile.mkdtemp(prefix="cudalab-", dir=area))
     folder = area / f"{_PREFIX}{os.urandom(8).hex()}"
-    descriptor = os.open(draft, os.O_RDONLY)
-    try:
-        _try_lock(descriptor)
-        draft.rename(folder)
+    with ExitStack() as tidying:
+        with uninterrupted():
+            draft = Path(tempfile.mkdtemp(prefix="cudalab-", dir=area))
+            tidying.callback(os.close, descriptor := os.open(draft, os.O_RDONLY))
+            _try_lock(descriptor)
+            tidying.callback(_remove, draft.rename(folder))
         yield folder
-    finally:
-        _remove(folder)
-        os.close(descriptor)
 
 
 def _try_lock(descriptor: int) -> bool:
@@ -53,6 +53,7 @@ def _remove_abandoned(area: Path) -> None:
                 os.close(descriptor)
 
 
+@uninterrupted()
 def _remove(folder: Path) -> None:
     try:
         shutil.rmtree(folder)

@@ -9,7 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from cudalab import paths
-from cudalab.errors import CudalabError
+from cudalab.errors import CudalabError, MachineFault
+from cudalab.health import expect_no_shortage
 from cudalab.memo import remembered
 from cudalab.process import spawn
 from cudalab.sandbox.modes import Mode, go_without, machine_mode
@@ -17,6 +18,7 @@ from cudalab.sandbox.policy import Policy
 from cudalab.sandbox.scratch import scratch_folder
 from cudalab.sandbox.system import system_for, with_driver, with_libraries
 from cudalab.toolchain import Gpu, find_nvcc
+from cudalab.toolchain.diagnostics import expect_tool_not_killed
 
 _TRIAL = Path(__file__).with_name("trial.cu")
 _one_trial = threading.Lock()
@@ -81,7 +83,10 @@ def tried_mode(gpu: Gpu | None) -> Mode:
 
     try:
         remembered(key, passes)
+    except MachineFault:
+        raise
     except (CudalabError, OSError) as error:
+        expect_no_shortage(paths.temporary_folder())
         return Mode("none", why_not=f"a trial failed under {mode.name}: {error}")
     return mode
 
@@ -104,4 +109,5 @@ def _run(command: Sequence[str | Path], policy: Policy) -> None:
     with spawn(command, policy=policy, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
         output = process.communicate()[0].decode(errors="replace")
     if process.returncode:
+        expect_tool_not_killed(Path(command[0]).name, process.returncode, output)
         raise CudalabError(f"{Path(command[0]).name} ended with status {process.returncode}. {output.strip()[-500:]}")

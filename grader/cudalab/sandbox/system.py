@@ -15,6 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from cudalab import paths
+from cudalab.errors import MachineFault
 from cudalab.memo import remembered
 
 NVCC_VARIABLES = ("NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")  # they choose its host compiler
@@ -112,7 +113,11 @@ def _discover(nvcc: str, toolkit: str) -> System:
 
 def _output(*command: str) -> str:
     kept = {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH", *NVCC_VARIABLES) if name in os.environ}
+    kept["TMPDIR"] = str(paths.temporary_folder())
     done = subprocess.run(command, env=kept, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    if done.returncode < 0 or (done.returncode and command[0] != "ldd"):  # half an answer must not be remembered
+        said = os.fsdecode(done.stdout).strip()[-300:]
+        raise MachineFault(f"{Path(command[0]).name} ended with status {done.returncode}. {said}".strip())
     return os.fsdecode(done.stdout)
 
 
@@ -133,7 +138,8 @@ def _existing(names: Iterable[str]) -> list[str]:
 
 
 def _secrets() -> list[Path]:
-    places = paths.ROOT, paths.PACKAGE, paths.cache_folder(), os.path.expanduser("~"), tempfile.gettempdir()
+    places: tuple[str | Path, ...] = paths.ROOT, paths.PACKAGE, paths.cache_folder(), os.path.expanduser("~")
+    places += (tempfile.gettempdir(), paths.temporary_folder())
     return [Path(place).resolve() for place in places]
 
 

@@ -23,6 +23,7 @@ _CRASHES: dict[int, str] = {
     signal.SIGSEGV: "It touched memory that is not its own, or ran out of stack.",
     signal.SIGFPE: "It divided an integer by zero.",
     signal.SIGABRT: "It aborted.",
+    signal.SIGSYS: "It sent itself a signal to end or to stop.",
     signal.SIGILL: "It ran off the end of a function that must return a value.",
     signal.SIGTRAP: "It ran off the end of a function that must return a value.",
 }

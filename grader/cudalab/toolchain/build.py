@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cudalab import paths
 from cudalab.sandbox.policy import Policy
+from cudalab.toolchain.detours import way_to_folder
 from cudalab.toolchain.diagnostics import CompileError
 from cudalab.toolchain.gpu import Gpu
 from cudalab.toolchain.nvcc import CUDA_MAJOR, find_nvcc
@@ -73,6 +74,7 @@ class Builder:
         several = sum(source.suffix == ".cu" for source in request.sources) > 1
         self._relocatable = several or any(map(_RDC_FLAG.fullmatch, self._flags))
         libraries = [Path(self._nvcc.root), *_SYSTEM_FOLDERS, paths.COMMON_INCLUDE, *request.library_folders]
+        libraries += [way for folder in libraries if (way := way_to_folder(folder, request.folder)) != folder]
         self.build = Build(request.folder / "program", libraries)
         self._trims = may_trim(self._flags) and not self._relocatable
 
@@ -138,7 +140,8 @@ class Builder:
         if source.suffix in (".o", ".a", ".so"):
             return source
         result = self._request.folder / f"unit{index}.o"
-        command = [*self._nvcc_command(), f"-I{paths.COMMON_INCLUDE}", "-c", str(source), "-o", str(result)]
+        common = way_to_folder(paths.COMMON_INCLUDE, self._request.folder)
+        command = [*self._nvcc_command(), f"-I{common}", "-c", str(source), "-o", str(result)]
         if source.suffix != ".cu":
             self.build.warnings += self.tools.run(command)
             self.build.sources.append(source.absolute())

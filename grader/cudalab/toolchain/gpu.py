@@ -1,17 +1,22 @@
 """Asks the driver which card is present."""
 
 import ctypes
+import subprocess
 import sys
 from dataclasses import dataclass
 from functools import cache
 
-from cudalab.errors import CudalabError
+from cudalab.errors import CudalabError, MachineFault
+from cudalab.paths import PACKAGE
 from cudalab.toolchain.nvcc import Nvcc, find_nvcc
 
 _OLDEST_CAPABILITY = (7, 5)
 _OLDEST_CUDA = 12
 _NO_DEVICE = {34, 100}  # CUDA_ERROR_STUB_LIBRARY, CUDA_ERROR_NO_DEVICE
 _CAPABILITY_ATTRIBUTES = (75, 76)  # CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR
+_COMPUTE_MODE_ATTRIBUTE, _EXCLUSIVE_MODE = 20, 3
+_LEAST_FREE_BYTES = 512 << 20
+_CONTEXT_FAULTS = {2: "its memory is taken", 46: "it is busy or unavailable", 214: "its memory has an ECC fault"}
 
 
 @dataclass(frozen=True)
@@ -20,18 +25,24 @@ class Gpu:
     capability: tuple[int, int]
     memory_bytes: int
     nvcc: Nvcc  # one whose programs this driver runs
+    is_exclusive: bool = False  # it serves one process at a time
 
     @property
     def architecture(self) -> str:
         return "".join(map(str, self.capability))
 
 
-def select_gpu(backend: str) -> Gpu | None:
+def select_gpu(backend: str, *, for_one_program: bool = False) -> Gpu | None:
     """The card to use for a --backend option. None means the emulator."""
     if backend == "emulator":
         return None
     try:
         gpu = _first_gpu()
+        if gpu and gpu.is_exclusive and not for_one_program:
+            raise CudalabError(
+                f"the {gpu.name} is in exclusive mode, and a check runs several programs on it at once. "
+                "Its owner can change that: nvidia-smi --compute-mode=DEFAULT"
+            )
     except CudalabError as error:
         if backend == "gpu":
             raise
@@ -54,13 +65,36 @@ def _first_gpu() -> Gpu | None:
         raise CudalabError(f"the GPU's driver does not start (CUDA error {status})")
 
     name, memory, version = ctypes.create_string_buffer(256), ctypes.c_size_t(), ctypes.c_int()
-    major, minor = ctypes.c_int(), ctypes.c_int()
+    major, minor, mode = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
     driver.cuDeviceGetName(name, len(name), 0)
     driver.cuDeviceTotalMem_v2(ctypes.byref(memory), 0)
     driver.cuDriverGetVersion(ctypes.byref(version))
-    for value, attribute in zip((major, minor), _CAPABILITY_ATTRIBUTES, strict=True):
+    for value, attribute in zip((major, minor, mode), (*_CAPABILITY_ATTRIBUTES, _COMPUTE_MODE_ATTRIBUTE), strict=True):
         driver.cuDeviceGetAttribute(ctypes.byref(value), attribute, 0)
     capability = (major.value, minor.value)
     if capability < _OLDEST_CAPABILITY:
         raise CudalabError(f"the {name.value.decode()} is older than compute capability 7.5")
-    return Gpu(name.value.decode(), capability, memory.value, find_nvcc(_OLDEST_CUDA, version.value // 1000))
+    nvcc = find_nvcc(_OLDEST_CUDA, version.value // 1000)
+    if fault := _try_card():
+        raise CudalabError(f"the {name.value.decode()} cannot be used: {fault}")
+    return Gpu(name.value.decode(), capability, memory.value, nvcc, mode.value == _EXCLUSIVE_MODE)
+
+
+def expect_card_still_works() -> None:
+    """Another job may have filled it since. A new process asks, because the driver does not work in a fork."""
+    script = "from cudalab.toolchain.gpu import _try_card; print(_try_card())"
+    done = subprocess.run([sys.executable, "-c", script], cwd=PACKAGE.parent, capture_output=True, text=True)
+    if done.returncode or done.stdout.strip():
+        raise MachineFault(f"the GPU has stopped working: {done.stdout.strip() or 'its driver crashed'}")
+
+
+def _try_card() -> str:
+    """What keeps a program from getting a context and some memory, if anything."""
+    driver = ctypes.CDLL("libcuda.so.1")
+    context, address = ctypes.c_void_p(), ctypes.c_uint64()
+    status = driver.cuInit(0) or driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
+    if not status:
+        driver.cuCtxSetCurrent(context)
+        status = driver.cuMemAlloc_v2(ctypes.byref(address), ctypes.c_size_t(_LEAST_FREE_BYTES))
+        driver.cuDevicePrimaryCtxRelease_v2(0)  # and with it the memory
+    return f"{_CONTEXT_FAULTS.get(status, 'it does not answer')} (CUDA error {status})" if status else ""

@@ -12,8 +12,10 @@ from functools import cache
 from pathlib import Path
 
 from cudalab.errors import CudalabError
+from cudalab.health import expect_no_shortage
 from cudalab.memo import remembered
-from cudalab.paths import cache_folder, locked
+from cudalab.paths import cache_folder, locked, temporary_folder
+from cudalab.toolchain.diagnostics import expect_tool_not_killed
 
 # The emulator's libcudart has the ABI of this major version.
 CUDA_MAJOR = 13
@@ -63,12 +65,13 @@ def _inspect(nvcc: Path) -> Nvcc:
 
 
 def _try_out(nvcc: Path) -> Nvcc:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=temporary_folder()) as folder:
         Path(folder, "empty.cu").touch()
         try:
             done = subprocess.run(
                 [nvcc, "--verbose", "--ptx", "empty.cu"],
                 cwd=folder,
+                env=os.environ | {"TMPDIR": folder},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 text=True,
@@ -79,6 +82,8 @@ def _try_out(nvcc: Path) -> Nvcc:
     version = re.findall(r"-D__CUDACC_VER_(?:MAJOR|MINOR|BUILD)__=(\d+)", done.stderr)[:3]
     here = re.search(r"^#\$ _HERE_=(.*)", done.stderr, re.M)
     if done.returncode or not version or not here:
+        expect_tool_not_killed("nvcc", done.returncode, done.stderr)
+        expect_no_shortage(temporary_folder())
         raise _UnusableError(re.sub(r"(?m)^#\$.*\n", "", done.stderr)[-2000:])
     root = Path(here[1]).resolve().parent
     libraries = next((file.parent for file in sorted(root.glob("lib*/libcudart.so*"))), root)

@@ -9,9 +9,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cudalab.errors import MachineFault
+from cudalab.health import expect_no_shortage
 from cudalab.process import Process, spawn, stop
 from cudalab.sandbox.policy import Policy
-from cudalab.toolchain.diagnostics import CompileError
+from cudalab.toolchain.diagnostics import CompileError, expect_tool_not_killed
 
 Command = list[str]
 TOO_COSTLY = "the file takes too much time or memory to compile"
@@ -26,13 +28,14 @@ class Tools:
     def __init__(self, folder: Path, policy: Policy | None) -> None:
         inherited = {} if policy else dict(os.environ)
         self._environment = inherited | {"TMPDIR": str(folder), "LC_ALL": "C", "GLIBC_TUNABLES": _HUGE_PAGES}
+        self._folder = folder
         self._policy = policy
         self._running: set[Process] = set()
         self._lock = threading.Lock()
         self._stopped = False
 
     def run(self, command: Sequence[str | Path], environment: Mapping[str, str] | None = None) -> str:
-        """Returns what the command printed, or raises CompileError with it."""
+        """Returns what the command printed, or raises CompileError with it, or MachineFault."""
         with self._lock:
             if self._stopped:
                 raise CompileError("error: the build was stopped")
@@ -50,11 +53,14 @@ class Tools:
         status = process.wait()
         with self._lock:
             self._running.remove(process)
-        if status < 0:
-            output += f"\nerror: {Path(command[0]).name} was stopped: {TOO_COSTLY}"
-        if status:
-            raise CompileError(output)
-        return output
+        if not status:
+            return output
+        tool = Path(command[0]).name
+        if process.exceeded == "wall_seconds":
+            raise MachineFault(f"the machine is too busy: {tool} got almost no time to run")
+        expect_tool_not_killed(tool, status, output)
+        expect_no_shortage(self._folder)
+        raise CompileError(f"{output}\nerror: {tool} was stopped: {TOO_COSTLY}" if status < 0 else output)
 
     def stop(self) -> None:
         with self._lock:

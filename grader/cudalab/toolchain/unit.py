@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from cudalab.includes import real_names
 from cudalab.toolchain.diagnostics import CompileError
 from cudalab.toolchain.libraries import library_callers
 from cudalab.toolchain.stages import Command, Stages, Tools, value_of
@@ -45,7 +46,7 @@ class Unit:
         preprocessed = Path(value_of("-o", self.stages.host[0])).read_bytes()
         names = dict.fromkeys(re.findall(rb'\n# 1 "([^<\n][^\n]*)"(?: 1)?(?=\n)', preprocessed))
         excluded = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
-        files = (os.path.abspath(os.fsdecode(re.sub(rb"\\(.)", rb"\1", name))) for name in names)
+        files = (os.path.abspath(real_names(os.fsdecode(re.sub(rb"\\(.)", rb"\1", name)))) for name in names)
         # Hundreds of headers share a few folders.
         is_excluded = cache(lambda folder: os.path.join(os.path.realpath(folder), "").startswith(excluded))
         return [Path(file) for file in files if not is_excluded(os.path.dirname(file)) and os.path.isfile(file)]

@@ -9,7 +9,6 @@ import os
 import shutil
 import signal
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -21,6 +20,7 @@ import click
 from cudalab import paths
 from cudalab.errors import CudalabError
 from cudalab.includes import read_sources
+from cudalab.interrupts import STOP_SIGNALS, ending_with_us, unwinding_on_stop_signals
 from cudalab.labs import Lab
 from cudalab.record import Record
 from cudalab.reports.terminal import render
@@ -35,7 +35,6 @@ from cudalab.workspace.progress import current_lab, next_lab
 
 _LOOK_SECONDS = 0.1
 _SETTLE_SECONDS = 0.03  # a save can be several writes, or a rename and then a write
-_STOPS = signal.SIGINT, signal.SIGHUP, signal.SIGTERM
 _KEYS = "h hint   l list   n next lab   c check again   q quit"
 
 
@@ -78,8 +77,7 @@ class Watcher:
     def run(self, first: Lab | None) -> None:
         """Until q or Ctrl-C."""
         _warm_up()
-        # The scratch folder is ours, since a check may be stopped while it cleans up.
-        with Keyboard() as self._keyboard, tempfile.TemporaryDirectory(prefix="cudalab-") as self._scratch:
+        with Keyboard() as self._keyboard:
             try:
                 self._clear()
                 self._turn_to(first or current_lab(self._labs))
@@ -133,28 +131,25 @@ class Watcher:
         self._lab = lab
         ours, theirs = multiprocessing.Pipe(duplex=False)
         process = multiprocessing.get_context("fork").Process(target=self._check_and_send, args=(fresh, ours, theirs))
-        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # until both sides are ready for them
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until both sides are ready for them
         try:
             process.start()
             self._checking = process, ours
         finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         theirs.close()
 
     def _check_and_send(self, fresh: bool, watchers_end: Connection, results: Connection) -> None:
         watchers_end.close()
-        tempfile.tempdir = self._scratch
-        # Only the watcher stops us. Ctrl-C from the terminal as well would interrupt the cleaning up.
-        for number in _STOPS:
-            signal.signal(number, signal.default_int_handler if number == signal.SIGTERM else lambda *_: None)
-        with suppress(KeyboardInterrupt, BrokenPipeError):
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+        ending_with_us(signal.SIGTERM)()
+        with suppress(KeyboardInterrupt, BrokenPipeError), unwinding_on_stop_signals():
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
             result: Record | str
             try:
                 result = attempt(self._lab, self._saves[self._lab.id].file, backend=self._backend, fresh=fresh)
             except (CudalabError, OSError) as error:
                 result = str(error)
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
             results.send(result)
 
     def _show_result(self, results: Connection) -> None:

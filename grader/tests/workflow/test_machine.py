@@ -11,16 +11,6 @@ import pytest
 from cudalab import paths
 from cudalab.toolchain import find_nvcc
 
-FAKE_DRIVER = """
-#include <stdlib.h>
-#include <string.h>
-int cuInit() { return atoi(getenv("STATUS")); }
-int cuDriverGetVersion(int* version) { *version = atoi(getenv("VERSION")); return 0; }
-int cuDeviceGetName(char* name) { strcpy(name, "Made-up card"); return 0; }
-int cuDeviceTotalMem_v2(long* bytes) { *bytes = 1L << 33; return 0; }
-int cuDeviceGetAttribute(int* value, int attribute) { *value = attribute == 75 ? atoi(getenv("MAJOR")) : 0; return 0; }
-"""
-
 # Each line, and what its error must recommend.
 REMOVED = {
     "texture<float, 1> t;": "cudaCreateTextureObject",
@@ -45,22 +35,6 @@ def test_doctor_runs_a_kernel(workspace):
 
 def test_doctor_says_how_to_get_a_missing_compiler(workspace):
     assert "apt install g++" in workspace("doctor", status=1, env=os.environ | {"PATH": "/nowhere"})
-
-
-def test_doctor_tells_the_drivers_faults_apart(tmp_path):
-    build = ["gcc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "libcuda.so.1"]
-    subprocess.run(build, input=FAKE_DRIVER, text=True, check=True)
-    examine = [sys.executable, "-c", "from cudalab.doctor.graphics import examine_gpu; print(*examine_gpu())"]
-    healthy = {"LD_LIBRARY_PATH": str(tmp_path), "STATUS": "0", "VERSION": "13000", "MAJOR": "8"}
-    for change, says in (
-        ({}, "Made-up card, compute capability 8.0, 8 GiB"),
-        ({"STATUS": "803"}, "Restart"),
-        ({"STATUS": "100", "CUDA_VISIBLE_DEVICES": "-1"}, "unset it"),
-        ({"VERSION": "11080"}, "update it"),
-        ({"MAJOR": "6"}, "older than compute capability 7.5"),
-    ):
-        variables = os.environ | healthy | change
-        assert says in subprocess.check_output(examine, cwd=paths.PACKAGE.parent, env=variables, text=True)
 
 
 @pytest.mark.parametrize("removed", [REMOVED, REMOVED_FROM_KERNELS], ids=["host", "device"])

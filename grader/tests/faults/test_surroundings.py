@@ -1,0 +1,66 @@
+"""Full disks, low limits and awkward paths give an error or the right verdict."""
+
+import errno
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from cudalab import paths
+from cudalab.check import check as check_here
+from cudalab.labs import find_lab
+
+AWKWARD = """ä第 it's "5%", $x `y` \\z"""
+
+
+def test_a_failure_on_a_full_disk_is_an_error(tmp_path, monkeypatch, reference):
+    lab, real = find_lab("vector-add"), os.statvfs("/")
+    monkeypatch.setattr(
+        os, "statvfs", lambda _: SimpleNamespace(f_bavail=9, f_frsize=4096, f_blocks=real.f_blocks, f_flag=0)
+    )
+    for source in "#error", reference.replace("if (i < n) c[i]", "if (i > n) c[i]"):
+        (tmp_path / lab.file).write_text(source)
+        record = check_here(lab, tmp_path / lab.file, backend="emulator")
+        assert (record.score, record.steps[0].status) == (None, "error")
+        assert "Make room" in record.steps[0].message
+
+
+def test_a_failure_under_a_low_limit_names_it(check, reference):
+    result = check(reference, "--fresh", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 18,) * 2))
+    assert (result.status, result.having("fail")) == (2, [])
+    assert "ulimit -f" in result["kernel"]["message"]
+
+
+def test_an_output_is_whole_or_untouched_and_may_be_a_link(tmp_path):
+    (real := tmp_path / "real.json").write_text("old")
+    real.chmod(0o600)
+    (link := tmp_path / "link.json").symlink_to(real)
+    with pytest.raises(OSError, match=r"real\.json"), paths.whole_file(real) as output:
+        output.write(b"half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert real.read_text() == "old"
+    paths.write_output(link, "new")
+    assert (real.read_text(), real.stat().st_mode & 0o777, len(os.listdir(tmp_path))) == ("new", 0o600, 2)
+
+
+def test_awkward_paths_everywhere_and_files_from_notepad(tmp_path, reference):
+    top = tmp_path / AWKWARD
+    for part in "grader/cudalab", "grader/harness/include", "common", "labs/02-vector-add", "solutions/02-vector-add":
+        shutil.copytree(paths.ROOT / part, top / part)
+    (top / "guard.h").write_text("#define\u00a0GUARD i <= n\n", "utf-16")
+    source = '#include "guard.h"\n' + reference.replace("if (i < n) c[i]", "if (GUARD) c[i]")
+    (file := top / f"{AWKWARD}.cu").write_text(source, "utf-16", newline="\r\n")
+    place = {"file": str(file), "line": source[: source.index("if (GUARD)")].count("\n") + 1}
+    variables = os.environ | {"TMPDIR": str(top), "LC_ALL": "C", "CUDALAB_NATIVE": str(paths.native())}
+    options = "--backend=emulator", f"--json={top / 'out.json'}"
+    for words in ["check", "vector-add", file, *options], ["run", file, *options]:
+        command = [sys.executable, "-m", "cudalab", *words]
+        done = subprocess.run(command, cwd=top / "grader", env=variables, capture_output=True, umask=0o077)
+        assert done.returncode == 1, done.stderr
+        assert b"if (GUARD) c[i]" in done.stdout + done.stderr
+        assert json.loads((top / "out.json").read_text())["findings"][0]["locations"] == [place]
