@@ -11,7 +11,7 @@ from cudalab.errors import MachineFault
 
 # The sandbox lets no program send these to itself, and no limit of ours ends in one unannounced.
 KILLING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)
-_LEAST_FREE_BYTES = 64 << 20  # a tool that runs out removes its own output, and so leaves some room
+_LEAST_FREE_BYTES = 32 << 20  # a tool that runs out removes its own output, and so leaves some room
 _LEAST_THREADS = 16
 # Each with its option of ulimit, and the least with which every lab works.
 _LIMITS = {

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from cudalab import paths
+from cudalab.health import expect_no_shortage
 from cudalab.interrupts import uninterrupted
 from cudalab.sandbox import jail
 from cudalab.sandbox.modes import machine_mode
@@ -30,7 +31,11 @@ def scratch_folder() -> Iterator[Path]:
             tidying.callback(os.close, descriptor := os.open(draft, os.O_RDONLY))
             _try_lock(descriptor)
             tidying.callback(_remove, draft.rename(folder))
-        yield folder
+        try:
+            yield folder
+        except OSError:
+            expect_no_shortage(folder)  # which says more
+            raise
 
 
 def _try_lock(descriptor: int) -> bool:
