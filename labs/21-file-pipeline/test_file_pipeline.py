@@ -5,11 +5,12 @@ import struct
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 
+from cudalab.health import expect_not_killed
 from cudalab.testing import Failure, In, Out, WaitsFor, expect_array
 
 OTHER_STEPS = ["memory", "kernel", "compute", "free"]
@@ -236,20 +237,28 @@ def test_program_refuses_bad_input(emulated, steps):
             raise run.wrong("no usage message", "It should say how it is called, and fail.", cause="no-usage")
 
 
+def last_words_of(producer):
+    """It waits in short spells, so that time in which the check is suspended does not count."""
+    for _ in range(100):
+        with suppress(subprocess.TimeoutExpired):
+            return producer.communicate(timeout=0.1)[0].strip().rpartition("\n")[2]
+    return "The program ended, and the last answer never came."
+
+
 def test_program_serves_the_producer(student, steps):
     if not all(map(steps.passed, OTHER_STEPS)):
         return
-    command = [sys.executable, "-I", Path(__file__).with_name("producer.py"), "1000", "3"]
+    command = [sys.executable, "-I", Path(__file__).with_name("producer.py"), "1000", "3", "--patience=inf"]
     with student.using(idle_seconds=10).start(1000, 3, 0) as running:
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(command, cwd=running.folder, text=True, **pipes) as producer:
             try:
                 run = running.finish()
                 run.expect_success()
-                said = producer.communicate(timeout=10)[0]
-            except subprocess.TimeoutExpired:
-                said = "The program ended, and the last answer never came."
+                said = last_words_of(producer)
             finally:
+                if producer.poll() is not None:
+                    expect_not_killed("producer.py", producer.returncode)
                 producer.kill()
     if producer.returncode != 0:
-        raise run.wrong("producer.py was not served", said.strip().splitlines()[-1], cause="wrong-result")
+        raise run.wrong("producer.py was not served", said, cause="wrong-result")

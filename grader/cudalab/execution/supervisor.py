@@ -22,6 +22,7 @@ from cudalab.process import spawn, stop
 from cudalab.sandbox.policy import LIMITS, Policy
 
 _TICK_SECONDS = 0.05
+_SUSPENDED_SECONDS = 2
 _WALL_SECONDS = 300  # only a process that is starved or suspended gets this far
 _KEPT_OUTPUT_BYTES = 1 << 20  # of each stream: its start and its end
 _LONGEST_MESSAGE_BYTES = 1 << 16
@@ -90,7 +91,7 @@ class Supervisor:
         self._allowance = allowance
         self._process.limit_memory(allowance.memory_bytes)
         self._last_look = time.monotonic()
-        self._cpu_before = _cpu_seconds(self._process.command_pid)
+        self._cpu_before = self._cpu_at_last_look = _cpu_seconds(self._process.command_pid)
         self._device_cpu_before = _cpu_seconds(self._device_pid)
         self._idle_seconds = self._wall_seconds = 0.0
         self._output_bytes = 0
@@ -181,6 +182,10 @@ class Supervisor:
         if now - self._last_look < _TICK_SECONDS:
             return ""
         own, device = self._process.command_pid, self._device_pid
+        cpu_seconds = _cpu_seconds(own)
+        if now - self._last_look > _SUSPENDED_SECONDS:  # as by Ctrl-Z, while the process may have polled for our files
+            self._cpu_before += cpu_seconds - self._cpu_at_last_look
+        self._cpu_at_last_look = cpu_seconds
         # A long gap means that we were not running ourselves, and the process may have been waiting for us.
         gap, self._last_look = min(now - self._last_look, 2 * _TICK_SECONDS), now
         self._idle_seconds += gap * self._is_idle()
@@ -189,7 +194,7 @@ class Supervisor:
             raise MachineFault("the machine is too busy: the program got almost no time to run")
         used = {
             "output_bytes": self._output_bytes,
-            "cpu_seconds": _cpu_seconds(own) - self._cpu_before,
+            "cpu_seconds": cpu_seconds - self._cpu_before,
             "device_cpu_seconds": _cpu_seconds(device) - self._device_cpu_before,
             "idle_seconds": self._idle_seconds,
         }
