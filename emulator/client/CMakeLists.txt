@@ -14,6 +14,7 @@ endforeach()
 set_source_files_properties(file_calls.cpp unimplemented.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-builtin)
 
 target_link_libraries(cudalab_client PRIVATE cudalab_client_per_thread ${CMAKE_DL_LIBS})
-target_link_options(cudalab_client PRIVATE "-Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libcudart.map")
+# -Wl would split the path at a comma.
+target_link_options(cudalab_client PRIVATE -Xlinker "--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libcudart.map")
 set_target_properties(cudalab_client PROPERTIES OUTPUT_NAME cudart SUFFIX .so.13)
 cudalab_ship(cudalab_client)

@@ -19,6 +19,8 @@ def build_native() -> Path:
     """Costs a few milliseconds when nothing has changed."""
     sources = _sources_fingerprint()
     if not _is_built(sources):
+        if not os.access(BUILD if BUILD.exists() else ROOT, os.W_OK):
+            raise CudalabError(f"the emulator must be built, and {ROOT} is read-only. Its owner can: ./cudalab doctor")
         BUILD.mkdir(parents=True, exist_ok=True)
         with locked(BUILD / "lock"):
             if not _is_built(sources):

@@ -22,7 +22,8 @@ from cudalab.prebuilt import object_name, read_prebuilt
 from cudalab.record import KernelCosts, Record, Status, StepResult
 from cudalab.regions import whole_source
 from cudalab.sandbox import scratch_folder
-from cudalab.toolchain import CompileError, Diagnostic, Gpu, select_gpu
+from cudalab.sandbox.submissions import gpu_for_checks
+from cudalab.toolchain import CompileError, Diagnostic, Gpu
 from cudalab.toolchain.diagnostics import look_alike_in
 from cudalab.toolchain.gpu import expect_card_still_works
 
@@ -52,7 +53,7 @@ class Grading:
             self._folder = self._resources.enter_context(scratch_folder())
             self._source = whole_source(lab, source, self._folder)
             self.submission(None)
-            self.gpu = select_gpu(lab.pins.backend_for(backend))
+            self.gpu = gpu_for_checks(lab.pins.backend_for(backend))
             self.submission(self.gpu)
             self._resources = self._resources.pop_all()
 

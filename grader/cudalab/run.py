@@ -40,7 +40,7 @@ def run(
         raise CudalabError("--profile reads the emulator's counters. On a GPU, use Nsight Compute (ncu).")
     if json_path and not json_path.absolute().parent.is_dir():
         raise CudalabError(f"there is no folder {json_path.parent} to write {json_path.name} in")
-    gpu = select_gpu("emulator" if profile else backend, for_one_program=True)
+    gpu = select_gpu("emulator" if profile else backend)
     record: dict[str, object] = {"format": FORMAT, "backend": "gpu" if gpu else "emulator", "exit_code": None}
     record |= {"findings": [], "launches": []}
 

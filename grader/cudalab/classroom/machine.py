@@ -8,7 +8,8 @@ from cudalab import paths, sandbox
 from cudalab.errors import CudalabError
 from cudalab.labs import Lab, files_under
 from cudalab.pins import tool_versions
-from cudalab.toolchain import find_nvcc, select_gpu
+from cudalab.sandbox.submissions import gpu_for_checks
+from cudalab.toolchain import find_nvcc
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ def survey(labs: Sequence[Lab], backend: str) -> Machine:
     """Raises CudalabError if this machine must not grade those labs."""
     find_nvcc()
     sandbox.require()
-    gpu = select_gpu(labs[0].pins.backend_for(backend))
+    gpu = gpu_for_checks(labs[0].pins.backend_for(backend))
     if differences := labs[0].pins.differences(gpu):
         raise CudalabError(f"scores from this machine would not count: {'; '.join(differences)}")
     tools = tool_versions(gpu), _own_digest()

@@ -17,7 +17,7 @@ from cudalab.sandbox.modes import Mode, go_without, machine_mode
 from cudalab.sandbox.policy import Policy
 from cudalab.sandbox.scratch import scratch_folder
 from cudalab.sandbox.system import system_for, with_driver, with_libraries
-from cudalab.toolchain import Gpu, find_nvcc
+from cudalab.toolchain import Gpu, find_nvcc, select_gpu
 from cudalab.toolchain.diagnostics import expect_tool_not_killed
 
 _TRIAL = Path(__file__).with_name("trial.cu")
@@ -58,6 +58,24 @@ class Sandbox:
         return folder
 
 
+def gpu_for_checks(backend: str) -> Gpu | None:
+    """As select_gpu, but only a card on which a right answer can pass."""
+    return select_gpu(backend, _vet)
+
+
+def _vet(gpu: Gpu) -> None:
+    if gpu.is_exclusive:
+        raise CudalabError(
+            f"the {gpu.name} is in exclusive mode, and a check runs several programs on it at once. "
+            "Its owner can change that: nvidia-smi --compute-mode=DEFAULT"
+        )
+    if (mode := tried_mode(gpu)).files == "none":
+        try:
+            remembered(["unconfined trial", gpu, os.uname()], lambda: _try(gpu, mode))
+        except CudalabError as error:
+            raise CudalabError(f"a small program does not work on the {gpu.name}: {error}") from None
+
+
 def working_mode(gpu: Gpu | None) -> Mode:
     """Without isolation it raises CudalabError if that is required, and otherwise says so."""
     with _one_trial:
@@ -76,13 +94,8 @@ def tried_mode(gpu: Gpu | None) -> Mode:
     system = system_for(nvcc.path, nvcc.root)
     rules = sorted(Path(__file__).parent.glob("*.py"))
     key = [mode, gpu, with_driver(system) if gpu else system, os.uname().release, *rules]
-
-    def passes() -> bytes:
-        _try(gpu, mode)
-        return b"passed"
-
     try:
-        remembered(key, passes)
+        remembered(key, lambda: _try(gpu, mode))
     except MachineFault:
         raise
     except (CudalabError, OSError) as error:
@@ -91,7 +104,7 @@ def tried_mode(gpu: Gpu | None) -> Mode:
     return mode
 
 
-def _try(gpu: Gpu | None, mode: Mode) -> None:
+def _try(gpu: Gpu | None, mode: Mode) -> bytes:
     with scratch_folder() as folder:
         sandbox = Sandbox(folder / "trial", gpu, mode)
         nvcc, program = gpu.nvcc if gpu else find_nvcc(), sandbox.build_folder / "program"
@@ -103,6 +116,7 @@ def _try(gpu: Gpu | None, mode: Mode) -> None:
         )
         program.chmod(0o755)
         _run([program, *["on-gpu"] * bool(gpu)], sandbox.program(program, sandbox.new_folder()))
+    return b"passed"
 
 
 def _run(command: Sequence[str | Path], policy: Policy) -> None:

@@ -3,6 +3,7 @@
 import ctypes
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -32,17 +33,13 @@ class Gpu:
         return "".join(map(str, self.capability))
 
 
-def select_gpu(backend: str, *, for_one_program: bool = False) -> Gpu | None:
-    """The card to use for a --backend option. None means the emulator."""
+def select_gpu(backend: str, vet: Callable[[Gpu], None] = lambda _: None) -> Gpu | None:
+    """The card to use for a --backend option. None means the emulator. `vet` may turn it down, by CudalabError."""
     if backend == "emulator":
         return None
     try:
-        gpu = _first_gpu()
-        if gpu and gpu.is_exclusive and not for_one_program:
-            raise CudalabError(
-                f"the {gpu.name} is in exclusive mode, and a check runs several programs on it at once. "
-                "Its owner can change that: nvidia-smi --compute-mode=DEFAULT"
-            )
+        if gpu := _first_gpu():
+            vet(gpu)
     except CudalabError as error:
         if backend == "gpu":
             raise
@@ -91,6 +88,8 @@ def expect_card_still_works() -> None:
 def _try_card() -> str:
     """What keeps a program from getting a context and some memory, if anything."""
     driver = ctypes.CDLL("libcuda.so.1")
+    if not hasattr(driver, "cuDevicePrimaryCtxRelease_v2"):
+        return "its driver's library is incomplete"
     context, address = ctypes.c_void_p(), ctypes.c_uint64()
     status = driver.cuInit(0) or driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
     if not status:

@@ -49,10 +49,12 @@ def with_driver(tmp_path_factory):
         ({"CONTEXT": "46"}, "busy or unavailable"),
         ({"ALLOCATION": "2"}, "memory is taken"),
         ({"MODE": "3"}, "exclusive mode"),
+        ({"MAJOR": "99"}, "Unsupported gpu architecture"),
     ],
 )
 def test_it_is_passed_over_or_refused(with_driver, state, says):
-    done = with_driver("from cudalab.toolchain import select_gpu as pick; print(pick('auto')); pick('gpu')", **state)
+    script = "from cudalab.sandbox.submissions import gpu_for_checks as pick; print(pick('auto')); pick('gpu')"
+    done = with_driver(script, **state)
     assert done.stdout == "None\n"
     note, *_, error = done.stderr.splitlines()
     assert "using the emulator" in note and says in note
