@@ -48,24 +48,38 @@ def cache_folder() -> Path:
     """Holds only what can be made again."""
     home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     usual = os.environ.get("CUDALAB_CACHE") or Path(home, "cudalab")
-    spare = Path(tempfile.gettempdir(), f"cudalab-cache-{os.getuid()}")
-    for folder in [spare] if str(usual).startswith("~") else [Path(usual), spare]:  # some users have no home
-        with suppress(OSError):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if folder.stat().st_uid == os.getuid() and os.access(folder, os.W_OK):
-                return folder.resolve()
-    raise CudalabError(f"cannot write to {usual}: set CUDALAB_CACHE to a folder of your own")
+    has_home = not str(usual).startswith("~")
+    return Path(usual).resolve() if has_home and _claim(Path(usual)) else private_folder(Path(tempfile.gettempdir()))
+
+
+def private_folder(shared: Path) -> Path:
+    """Stands in for the cache."""
+    if not _claim(folder := shared / f"cudalab-cache-{os.getuid()}"):
+        raise CudalabError(f"cannot write to the cache or to {folder}: set CUDALAB_CACHE to a folder of your own")
+    return folder.resolve()
+
+
+def _claim(folder: Path) -> bool:
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return folder.stat().st_uid == os.getuid() and os.access(folder, os.W_OK)
+    return False
 
 
 @cache
 def temporary_folder() -> Path:
-    """TMPDIR, unless programs may not run from it or nvcc, which puts paths in shell commands, would misread it."""
+    """TMPDIR, if it will do."""
     for name in tempfile.gettempdir(), "/tmp", "/var/tmp", None:
         folder = Path(name).resolve() if name else cache_folder()
-        is_plain = re.fullmatch(r"[\w/.+@-]+", str(folder), re.ASCII)
-        if is_plain and os.access(folder, os.W_OK) and not os.statvfs(folder).f_flag & os.ST_NOEXEC:
+        if suits_builds(folder):
             return folder
     raise CudalabError("set TMPDIR to a folder that programs may run from, with no space or punctuation in its path")
+
+
+def suits_builds(folder: Path) -> bool:
+    """Programs may run from it, and nvcc, which puts paths in shell commands, does not misread it."""
+    is_plain = re.fullmatch(r"[\w/.+@-]+", str(folder), re.ASCII)
+    return bool(is_plain) and os.access(folder, os.W_OK) and not os.statvfs(folder).f_flag & os.ST_NOEXEC
 
 
 def fingerprint(*parts: object) -> str:

@@ -21,6 +21,7 @@ from cudalab.reports.text import printable
 from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import Build, BuildRequest, CompileError, build_program, select_gpu
 from cudalab.toolchain.detours import readable_source
+from cudalab.toolchain.diagnostics import look_alike_in
 
 FORMAT = 1
 _FAILED, _NO_VERDICT = 1, 2
@@ -50,7 +51,8 @@ def run(
             build = build_program(BuildRequest(readable, folder, gpu=gpu, flags=flags))
         except CompileError as error:
             click.echo(error.output.rstrip(), err=True)
-            for advice in dict.fromkeys(found.replacement for found in error.diagnostics if found.replacement):
+            remarks = [*(found.replacement for found in error.diagnostics), *map(look_alike_in, _quoted_lines(error))]
+            for advice in dict.fromkeys(filter(None, remarks)):
                 click.secho(advice, err=True, fg="cyan")
             _write(json_path, record | {"compile_errors": [asdict(entry) for entry in error.diagnostics]})
             return _FAILED
@@ -67,6 +69,10 @@ def run(
     if exit_code or report is None:
         return exit_code
     return _FAILED if report.findings else _NO_VERDICT if report.unsupported else 0
+
+
+def _quoted_lines(error: CompileError) -> list[str]:
+    return [line for line in error.output.split("\n") if line.startswith(" ")]
 
 
 def _start(build: Build, source: Path, arguments: Sequence[str], **popen: Any) -> Process:

@@ -1,8 +1,9 @@
 import pytest
 
+from cudalab import author
 from cudalab.author import mistake_problems
 from cudalab.errors import CudalabError
-from cudalab.labs import load_lab
+from cudalab.labs import find_lab, load_lab
 from cudalab.record import Record, StepResult
 from cudalab.regions import skeleton_of, whole_source
 
@@ -69,3 +70,18 @@ def test_a_patch_replaces_text_that_the_reference_has_once(tmp_path):
     patch.write_text("// Patch on the reference\n// replace: i\n// with: j\n")
     with pytest.raises(CudalabError, match="exactly once"):
         whole_source(lab, patch, tmp_path)
+
+
+def test_many_seeds_share_one_build_and_stop_at_the_first_problem(monkeypatch):
+    lab, seen = find_lab("vector-add"), []
+
+    def run_tests(grading):
+        seen.append((grading.seed, grading.submission(None)))
+        for step in lab.steps:
+            grading.conclude(step, AssertionError("unlucky") if len(seen) == 3 else None)
+
+    monkeypatch.setattr(author, "run_tests", run_tests)
+    record, problems = author.verify(author.Case(lab, lab.reference), "emulator", seed=7, seeds=20)
+    seeds, builds = zip(*seen, strict=True)
+    assert (seeds[0], len(set(seeds)), len(set(builds))) == (7, 3, 1)
+    assert (record.seed, problems[0]) == (seeds[2], "kernel should pass")

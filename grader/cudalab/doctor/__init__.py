@@ -5,7 +5,6 @@ import platform
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -46,15 +45,13 @@ def examine() -> Iterator[Result]:
 
 def _disk() -> Result:
     try:
-        folders = {"CUDALAB_CACHE": paths.cache_folder(), "TMPDIR": Path(tempfile.gettempdir())}
+        folders = {"CUDALAB_CACHE": paths.cache_folder(), "TMPDIR": paths.temporary_folder()}
     except (CudalabError, OSError) as error:
         return Result("disk", "bad", str(error), "Make room, or set TMPDIR and CUDALAB_CACHE to folders of your own.")
     for variable, folder in folders.items():
         if (free := shutil.disk_usage(folder).free) < _LEAST_FREE_BYTES:
             remedy = f"Make room there, or set {variable} to a folder on another disk."
             return Result("disk", "bad", f"{folder} has only {free >> 20} MiB free", remedy)
-    if os.statvfs(folders["TMPDIR"]).f_flag & os.ST_NOEXEC:
-        return Result("disk", "bad", f"programs in {folders['TMPDIR']} may not run", "Set TMPDIR to another folder.")
     return Result("disk", "good", f"the cache is {paths.cache_folder()}")
 
 

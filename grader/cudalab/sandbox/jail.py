@@ -21,7 +21,8 @@ _MOST_LINKS = 40
 
 @cache
 def root() -> Path:
-    folder = paths.cache_folder() / "jail"
+    home = paths.cache_folder()
+    folder = (home if paths.suits_builds(home) else paths.private_folder(paths.temporary_folder())) / "jail"
     _make_folder(folder)
     inner = folder / folder.relative_to("/")
     _make_folder(inner.parent)

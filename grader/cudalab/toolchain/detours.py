@@ -5,9 +5,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from cudalab.decoding import plain_source
+from cudalab.decoding import decoded, plain_source
 from cudalab.includes import as_if_at, read_sources
 from cudalab.paths import fingerprint
+from cudalab.toolchain.diagnostics import look_alike_in
 
 _MISREAD = re.compile(r"""[,'"$`\\\n]""")
 
@@ -31,12 +32,18 @@ def way_to_copy(copy: Path, scratch: Path) -> Path:
 
 def readable_source(source: Path, scratch: Path) -> Path:
     """The file itself, unless its path or its text is in the way. Then it is copied, with the headers beside it."""
-    contents = {Path(name): content for name, content in read_sources(source).contents.items() if content is not None}
-    needs_decoding = any(re.search(rb"\0|\xc2\xa0|\xe2\x80\x8b", content) for content in contents.values())
-    if not contents or not (needs_decoding or _MISREAD.search(os.path.abspath(source))):
+    found = read_sources(source)
+    contents = {Path(name): content for name, content in found.contents.items() if content is not None}
+    is_in_the_way = _MISREAD.search(os.path.abspath(source)) or any(map(_is_unreadable, contents.values()))
+    if not (is_in_the_way and contents and found.is_complete):
         return source
     copies = {name: scratch / "copies" / name.relative_to("/") for name in contents}
     for name, copy in copies.items():
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(as_if_at(name, plain_source(contents[name])))
     return way_to_copy(next(iter(copies.values())), scratch)
+
+
+def _is_unreadable(content: bytes) -> bool:
+    """What nvcc takes as it is stays as it is, so that a program prints what it would by hand."""
+    return b"\0" in content or (not content.isascii() and any(map(look_alike_in, decoded(content).split("\n"))))
