@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import socket
 import struct
 import subprocess
@@ -20,6 +21,7 @@ from cudalab.includes import compilers_name
 from cudalab.process import spawn, stop
 from cudalab.sandbox.policy import LIMITS, Policy
 
+_SPELLS = 100
 _HEADER = struct.Struct("<QQ")  # bytes of JSON, bytes of payload
 
 
@@ -218,6 +220,7 @@ class Device:
             self._control.sendall(_HEADER.pack(len(text), len(payload)) + text)
             if payload:
                 self._control.sendall(payload)
+            self._await_answer()
             text_size, payload_size = _HEADER.unpack(self._receive(_HEADER.size))
             answer = json.loads(self._receive(text_size))
             data = self._receive(payload_size)
@@ -231,6 +234,14 @@ class Device:
         if "error" in answer:
             raise DeviceError(f"the emulator refused '{command}': {answer['error']}")
         return answer, data
+
+    def _await_answer(self) -> None:
+        """In short spells, so that time in which we and the device are suspended does not count."""
+        if (timeout := self._control.gettimeout()) is not None:
+            answer = select.poll()
+            answer.register(self._control, select.POLLIN)
+            if not any(answer.poll(1000 * timeout / _SPELLS) for _ in range(_SPELLS)):
+                raise TimeoutError(f"the emulator gave no answer in {timeout:g} s")
 
     def _receive(self, size: int) -> bytearray:
         data = bytearray(size)

@@ -39,7 +39,7 @@ _HARMLESS = """
     futex set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity sched_getparam
     sched_getscheduler sched_get_priority_max sched_get_priority_min getpriority getcpu
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending rt_sigtimedwait sigaltstack restart_syscall
-    pause alarm setitimer getitimer timer_settime timer_gettime timer_getoverrun timer_delete
+    pause alarm setitimer getitimer
     nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage getrlimit
     getpid gettid getppid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups uname sysinfo getrandom
     execve wait4 waitid exit exit_group
@@ -105,8 +105,7 @@ def _allowed(role: Role, may_truncate: bool) -> Iterator[Rule]:
     else:
         yield from _signalling_itself(*(number for number in range(32) if number not in _OUTSIDE_SIGNALS))
         yield from _signalling_itself(32, mask=32)
-    # Nor may it have the kernel send one: by a timer, or at a limit on CPU time.
-    yield "timer_create", [(1, _POINTER, 0)]
+    # Nor may it have the kernel send one: so no timer_create, and no limit on CPU time.
     for process in 0, OWN_PID:
         yield "sched_setaffinity", [(0, _INT, process)]
         yield "prlimit64", [(0, _INT, process), (2, _POINTER, 0)]
