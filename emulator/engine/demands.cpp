@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/spec.hpp"
 #include "engine/load_groups.hpp"
 #include "engine/loops.hpp"
 
