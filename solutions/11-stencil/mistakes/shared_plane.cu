@@ -1,5 +1,6 @@
 // Patch on the reference: the current plane is shared too, and `simulate` copies back after every step.
-// Its barriers cost it some speed points on an H100.
+// Its barriers leave too few loads in flight.
+// fails: speed (slow)
 // passes: naive, coarsened, reuse, launch, simulate
 
 // BEGIN coarsened
