@@ -16,8 +16,10 @@ def totals_arguments(scores):
 
 def test_softmax(student, rng):
     for turn, (queries, keys) in enumerate([(1, 1), (3, 2), (33, 70), (130, 9), (9, 301)]):
-        # By query: plain scores, ones whose exponentials would overflow or all vanish, and ones that keep rising.
-        scores = rng.normal(0, 3, (keys, queries)) + np.resize([0, 500, -500], queries)
+        # By query: plain scores, ones whose exponentials would overflow or vanish, ones far apart, and rising ones.
+        scores = rng.normal(0, np.resize([3, 3, 3, 3, 60], queries), (keys, queries)) + np.resize(
+            [0, 500, -500], queries
+        )
         scores[:, 1::2].sort(axis=0)
         scores = scores.astype(np.float32)
         block = [128, 50][turn % 2]
@@ -58,6 +60,9 @@ def draw(rng, heads, queries, keys, *, extreme=False):
     if extreme:  # scores near 128 and -128, which rise or fall from key to key
         q[..., 0] = np.resize([32, -32, 0], queries)
         k[..., 0] = 32 + np.linspace(0, 2, keys)
+        # One key stands 128 above or below the others, so only the largest score so far keeps the weights finite.
+        q[..., 1] = np.resize([0, 0, 0, 32, -32], queries)
+        k[..., 1] = 32 * (np.arange(keys) == keys // 3)
     return [array.astype(np.float16) for array in (q, k, v)]
 
 
