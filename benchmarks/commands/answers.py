@@ -3,12 +3,12 @@
 import random
 import re
 
-STYLES = "bare", "c", "streams", "skeleton", "large"
+STYLES = "bare", "c", "iostream", "skeleton", "large"
 
 _INCLUDES = {
     "bare": [],
     "c": ["stdio.h", "stdlib.h"],
-    "streams": ["iostream", "vector"],
+    "iostream": ["iostream", "vector"],
     "large": ["algorithm", "chrono", "iostream", "map", "random", "string", "vector"],
 }
 _SPARE_INCLUDES = ["assert.h", "cuda_runtime.h", "math.h", "stdint.h", "string.h", "time.h"]

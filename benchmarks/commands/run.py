@@ -126,7 +126,7 @@ def rows(class_size: int) -> Iterator[tuple[set[str], Callable[[Bench], str]]]:
     yield {"instant"}, comparison("`check` of an unchanged file", REFERENCE, *check, edit=False)
     for command in "list", "hint vector-add", "--help":
         yield {"instant"}, comparison(f"`{command}`", REFERENCE, *command.split(), edit=False)
-    for style in "c", "streams":
+    for style in "c", "iostream":
         yield {"run"}, comparison(f"`run`, {style}", answer(style, 0, REFERENCE), "run", "answer.cu", *EMULATOR)
     for folder in sorted(ROOT.glob("solutions/[0-9]*")):
         if (lab := folder.name.partition("-")[2]) != "vector-add":
@@ -147,7 +147,7 @@ def pairs_of_cores() -> list[str]:
 
 def main(arguments: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", help="check, instant, run, labs, grade, scale, a style or a lab; or all")
+    parser.add_argument("rows", nargs="*", help="check, instant, run, labs, grade, scale, a style or a lab. None means all")
     parser.add_argument("--cudalab", default=shutil.which("cudalab") or ROOT / "cudalab", help="the command to time")
     parser.add_argument("--repeats", type=int, default=5, help="a time is the median of this many")
     parser.add_argument("--pairs", type=int, default=1, help="rows to run at once, each on its own pair of cores")
