@@ -17,6 +17,7 @@ from cudalab.sandbox.policy import Policy
 from cudalab.sandbox.system import System
 
 _MOST_LINKS = 40
+_DRIVER_READS = "driver/nvidia/params", "devices", "modules", "sys/vm/mmap_min_addr", "cpuinfo", "meminfo"
 
 
 @cache
@@ -40,6 +41,8 @@ def admit(policy: Policy, devices: list[str]) -> None:
     """Puts in the jail what the policy lets a process read, and gives the process its folders."""
     _furnish(policy.system)
     _add_all(*map(str, policy.public), *devices)
+    if policy.role == "gpu-program":
+        _stand_in_for_proc()
     group = policy.mode.user_of(policy.home)
     for folder in policy.home.relative_to(scratch_area()).parents[:-1]:
         (scratch_area() / folder).chmod(0o711)
@@ -59,6 +62,23 @@ def _give(folder: Path, user: int, group: int) -> None:
                 # A file with a second name may be anyone's.
                 if status.st_uid == 0 and (stat.S_ISDIR(status.st_mode) or status.st_nlink == 1):
                     os.lchown(path, user, group)
+
+
+@cache
+def _stand_in_for_proc() -> None:
+    """Gives a GPU's driver the little that it needs of /proc, which cannot be mounted here."""
+    sources = (Path("/proc", name) for name in _DRIVER_READS)
+    files = {str(source): source.read_bytes() for source in sources if source.exists()}
+    files |= dict.fromkeys(["/proc/self/maps", "/proc/self/cmdline", "/proc/self/status"], b"")
+    files["/thread-names.so"] = (paths.native() / "libcudalab-thread-names.so").read_bytes()
+    files["/etc/ld.so.preload"] = b"/thread-names.so\n"
+    with paths.locked(root().with_suffix(".lock")):
+        for name, content in files.items():
+            draft = Path(f"{root()}{name}.draft")
+            _make_folder(draft.parent)
+            draft.write_bytes(content)
+            draft.chmod(0o644)
+            draft.replace(f"{root()}{name}")
 
 
 @cache
