@@ -29,7 +29,7 @@ def workloads(ladders: Sequence[Ladder]) -> str:
 
 
 def _rate(rung: Rung) -> str:
-    if rung.gflops:
+    if rung.gflops and not rung.gb_per_second:
         return f"{rung.gflops:,.0f} GFLOP/s"
     return f"{rung.gb_per_second:,.0f} GB/s" if rung.gb_per_second else ""
 

@@ -43,9 +43,7 @@ def test_noise_in_the_reference_gives_no_marks_away():
     assert settle(Round(times([2]), times(NOISY)), Round(times([2]), times([1]))) == 2
 
 
-@pytest.mark.parametrize(
-    "busy", [BUSY, Round(times([4]), times(NOISY)), Round(times([1], NOISY), times([1], [0, 2, 4]))]
-)
+@pytest.mark.parametrize("busy", [BUSY, Round(times([4]), times(NOISY)), Round(times([1], [5]), times([1], [0, 2, 4]))])
 def test_a_machine_that_stays_busy_is_an_error(busy):
     with pytest.raises(CudalabError, match="too busy"):
         settle(busy)
@@ -62,6 +60,15 @@ def test_a_students_noise_between_another_jobs_bursts_is_an_error():
 
 def test_time_that_the_events_miss_counts():
     assert settle(Round(times([1.15], [0.25]), times([1]))) == pytest.approx(1.4)
+
+
+def test_a_host_that_delays_the_reference_vouches_for_no_false_time():
+    lying = times([0.1], [1.9])
+    assert settle(Round(lying, times([1], [0, 2, 4])), Round(lying, times([1]))) == pytest.approx(2)
+
+
+def test_overhead_that_both_share_in_a_turn_is_no_hidden_work():
+    assert Round(times([1], [0.06, 0.03, 0.06]), times([1], [0.06, 0, 0.06])).is_conclusive
 
 
 def test_one_rounds_slow_host_costs_nothing():

@@ -30,6 +30,7 @@ _PAUSE_SECONDS = 0.3
 _MOST_NOISE = 0.1
 _JITTER_MS = 0.01  # of events, and of a launch that the device has to wait for
 _CLOCK_TOLERANCE = 0.02
+_OVERHEAD_SPREAD_MS = 0.08  # some puzzles take longer to set than others
 
 
 @dataclass
@@ -90,17 +91,19 @@ class Round:
         return self.turns >= max(_FEWEST_TURNS, self.dropped_turns)
 
     @property
-    def by_our_clock(self) -> float:
-        """The least that the student's call can have taken, whatever its events say, and on whatever stream."""
-        return min(self.mine.waits) - min(self.theirs.overheads)
+    def by_our_clock(self) -> Times:
+        """The student's calls, on whatever stream. In one turn both have the same puzzles, and so the same overhead."""
+        return Times([wait - overhead for wait, overhead in zip(self.mine.waits, self.theirs.overheads, strict=True)])
 
     @property
     def is_confirmed(self) -> bool:
-        return self.by_our_clock <= (1 + _CLOCK_TOLERANCE) * self.mine.mean + _JITTER_MS
+        """Unless our clock disagrees in three turns of four."""
+        lower, _, _ = statistics.quantiles(self.by_our_clock.samples, n=4, method="inclusive")
+        return lower <= (1 + _CLOCK_TOLERANCE) * self.mine.mean + _JITTER_MS
 
     @property
     def milliseconds(self) -> float:
-        return self.mine.mean if self.is_confirmed else self.by_our_clock
+        return self.mine.mean if self.is_confirmed else self.by_our_clock.median
 
     @property
     def is_precise(self) -> bool:
@@ -112,14 +115,20 @@ class Round:
         return self.milliseconds <= FULL_MARKS_RATIO * min(self.theirs.samples)
 
     @property
-    def machine_is_steady(self) -> bool:
+    def host_is_steady(self) -> bool:
+        """Otherwise our clock could neither overrule the events nor vouch for them."""
         delay = statistics.median(self.theirs.overheads) - min(self.theirs.overheads)
-        return self.theirs.is_steady and (self.is_confirmed or delay <= _MOST_NOISE * self.milliseconds)
+        return delay <= max(_MOST_NOISE * self.milliseconds, _OVERHEAD_SPREAD_MS)
+
+    @property
+    def machine_is_steady(self) -> bool:
+        return self.host_is_steady and self.theirs.is_steady
 
     @property
     def is_conclusive(self) -> bool:
         """Our own clock suffers from a busy host, so it never overrules the events on one round's word."""
-        return self.is_confirmed and (self.earns_full_marks or (self.mine.is_steady and self.theirs.is_steady))
+        are_steady = self.mine.is_steady and self.theirs.is_steady
+        return self.is_confirmed and self.host_is_steady and (self.earns_full_marks or are_steady)
 
 
 def measure(student: Student, reference: Student, workload: Workload, rng: np.random.Generator) -> dict[str, Any]:
@@ -141,14 +150,14 @@ def measure(student: Student, reference: Student, workload: Workload, rng: np.ra
         "reference_samples": found.theirs.samples,
     }
     if not found.is_confirmed:
-        own = Times([wait - min(found.theirs.overheads) for wait in found.mine.waits])
+        own = found.by_our_clock
         figures |= {"clock": "grader", "noise": own.noise, "samples": own.samples}
     return figures
 
 
 def undisturbed(take_round: Callable[[], Round | None]) -> Round:
     """Another job on the machine must never cost points, so a noisy round is repeated, and at last is an error."""
-    calm: list[Round] = []  # the latest rounds in a row in which any doubt was of the student's own making
+    calm: list[Round] = []  # the latest rounds in a row that earned full marks, or whose doubt was the student's own
     for attempt in range(_ATTEMPTS):
         time.sleep(_PAUSE_SECONDS * attempt)
         found = take_round()
@@ -156,7 +165,7 @@ def undisturbed(take_round: Callable[[], Round | None]) -> Round:
             return found
         calm = [*calm, found] if found and (found.machine_is_steady or found.earns_full_marks) else []
         if len(calm) == _ATTEMPTS // 2:
-            return min(calm, key=lambda each: each.milliseconds)
+            return min(calm, key=lambda each: (not each.host_is_steady, each.milliseconds))
     raise CudalabError(
         f"the GPU is too busy to time: something else used the machine in {_ATTEMPTS} tries. "
         "Try again when it is idle, or use --backend emulator"
