@@ -45,6 +45,7 @@ class Grading:
             raise CudalabError(f"there is no file {source}")
         self.lab = lab
         self._given = source
+        self._prebuilt = read_prebuilt(lab)
         self._boundary = boundary
         self._submissions: dict[tuple[Path, bool], Submission] = {}
         self._students: dict[Submission, Student] = {}
@@ -101,10 +102,10 @@ class Grading:
 
     def timing_gpu(self) -> Gpu | None:
         """Where a handout's prebuilt reference cannot run on the card, speed is modelled."""
-        if not self.gpu or not (prebuilt := read_prebuilt(self.lab)):
+        if not self.gpu or not self._prebuilt:
             return self.gpu
         with suppress(CompileError):  # it needs a later C++ library
-            if prebuilt.runs_on(self.gpu):
+            if self._prebuilt.runs_on(self.gpu):
                 self.submission(self.gpu, self.lab.prebuilt / object_name(self.lab.reference)).build  # noqa: B018
                 return self.gpu
         if self.lab.pins.backend == "gpu":

@@ -132,6 +132,12 @@ def test_a_student_can_begin_again_and_finds_no_solution(handout, run_in):
     assert file.read_text() == skeleton and "TODO(launch)" in skeleton
 
 
+def test_a_damaged_handout_says_so(handout, run_in, tmp_path):
+    copy = shutil.copytree(handout, tmp_path / "copy")
+    (copy / "course/stretch/prebuilt/index.json").write_text("{")
+    assert run_in(copy, "check", "stretch", status=2).endswith("is damaged: copy it again from the handout\n")
+
+
 def test_what_would_leak_an_answer_is_refused(course, tmp_path):
     top = shutil.copytree(course.file.parent, tmp_path / "course")
     lab = load_course(top).labs[0]
