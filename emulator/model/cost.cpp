@@ -8,37 +8,37 @@
 namespace cudalab {
 namespace {
 
-constexpr double launchSeconds = 3e-6;
-constexpr double dramEfficiency = 0.955;
-constexpr double cyclesToStartBlock = 150;     // on each multiprocessor
-constexpr double cyclesOfHottestAtomic = 3.6;  // for the whole device
+constexpr double launchSeconds = 2.8e-6;
+constexpr double dramEfficiency = 0.965;
+constexpr double cyclesToStartBlock = 150;      // on each multiprocessor
+constexpr double cyclesOfHottestAtomic = 3.75;  // for the whole device
 
 // These three are in cycles of one multiprocessor.
 double l2Cycles(const Demand& asked) {
-    return 0.2 * asked.readSectors + 0.5 * asked.readLines + 1.1 * asked.writtenSectors + 2 * asked.writtenLines +
-           1.25 * asked.partialSectors + 2.5 * asked.atomics;
+    return 0.12 * asked.readSectors + 0.55 * asked.readLines + 1.3 * asked.writtenSectors + 2.1 * asked.writtenLines +
+           0.95 * asked.partialSectors + 2.3 * asked.atomics;
 }
 
 double loadStoreCycles(const Demand& asked) {
-    return 0.8 * asked.cachePasses + 0.22 * asked.cacheLines + asked.sharedPasses + 4.5 * asked.sharedAtomics +
-           4 * asked.sharedRetries + 0.85 * asked.shuffles;
+    return 0.93 * asked.cachePasses + 0.09 * asked.cacheLines + asked.sharedPasses + 5.9 * asked.sharedAtomics +
+           11.5 * asked.sharedRetries + 1.1 * asked.shuffles;
 }
 
 // Four schedulers each issue an instruction in a cycle, and some units take fewer.
 double instructionCycles(const Demand& asked) {
-    return std::max({0.285 * asked.issueSlots, 0.325 * asked.integerSlots, 0.5 * asked.fp64Slots,
-                     2 * asked.specialSlots, 0.5 * asked.tensorSlots});
+    return std::max({0.27 * asked.issueSlots, 0.325 * asked.integerSlots, 0.5 * asked.fp64Slots, 2 * asked.specialSlots,
+                     0.5 * asked.tensorSlots});
 }
 
 // These two are in cycles for which one warp can do nothing else.
 double memoryLatency(const Demand& asked) {
     const double fromDram = std::min(asked.dramReads / std::max(asked.readSectors, 1.0), 1.0);
-    return 33 * asked.waits + 175 * asked.peerWaits + (300 + 390 * fromDram) * asked.farWaits;
+    return 18 * asked.waits + 185 * asked.peerWaits + (335 + 380 * fromDram) * asked.farWaits;
 }
 
 // Addresses and tests are chains of integer steps, while a kernel's floating-point work mostly overlaps.
 double ownLatency(const Demand& asked) {
-    return 2.35 * asked.integerSlots + 12 * asked.branches + 10 * asked.shuffles + 30 * asked.sharedRetries;
+    return 3 * asked.integerSlots + 10.5 * asked.branches + 6.5 * asked.shuffles + 30 * asked.sharedRetries;
 }
 
 // Resources work side by side, but not perfectly. The higher the power, the nearer this is to the longest time alone.
@@ -50,9 +50,9 @@ double overlapped(double power, std::initializer_list<double> times) {
 
 // The blocks go in waves, each as long as one block's life.
 double latencyCycles(const Workload& work, const Card& card) {
-    constexpr double firstAndLastSteps = 445;
-    constexpr double barrierLatency = 47;
-    constexpr double ownQueueing = 0.475;  // the share of a block's work in the units that its other warps wait behind
+    constexpr double firstAndLastSteps = 510;
+    constexpr double barrierLatency = 55;
+    constexpr double ownQueueing = 0.47;  // the share of a block's work in the units that its other warps wait behind
     const Demand& asked = work.demand;
     const double resident = std::max(work.residentBlocks, 1.0);
     // Without a barrier, the warps that end early make room for another block.
@@ -68,7 +68,7 @@ double latencyCycles(const Workload& work, const Card& card) {
 // A warp with far more to load than the rest is still at it when they have ended.
 double tailCycles(const Workload& work) {
     const double average = memoryLatency(work.demand) / (work.blocks * work.warpsPerBlock);
-    return 1.2 * average * (work.skew.mostLoads - work.skew.loads);
+    return 1.13 * average * (work.skew.mostLoads - work.skew.loads);
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ Cost costOf(const Workload& work, const Card& card) {
 
     // A load queues at each of these on its way, so they hide each other less well than the rest.
     const double accesses = overlapped(2.4, {dram, l2, loadStore, latency});
-    return {launchSeconds + overlapped(4, {accesses, instructions, atomics, starts}) + tail,
+    return {launchSeconds + overlapped(4.3, {accesses, instructions, atomics, starts}) + tail,
             {{{"memory", dram},
               {"L2 traffic", l2},
               {"load and store units", loadStore},

@@ -214,4 +214,4 @@ def test_speed(speed):
         )
 
     size = speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=12)
-    speed.judge(workload, size, no_marks_ratio=6, full_size={"n": 1 << 26})
+    speed.judge(workload, size, no_marks_ratio=8, full_size={"n": 1 << 26})

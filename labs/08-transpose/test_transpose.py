@@ -76,4 +76,4 @@ def test_speed(speed, emulated, steps, rng):
         )
 
     size = speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8)
-    speed.judge(workload, size, no_marks_ratio=4, full_size={"rows": 8192})
+    speed.judge(workload, size, no_marks_ratio=5.5, full_size={"rows": 8192})

@@ -48,4 +48,4 @@ def test_speed(speed, emulated, steps, rng):
         return timed_product(LAUNCHER.name, rng, m, n, k)
 
     size = speed.size(emulator=768, gpu=2048, bytes_each=12 * 2048)
-    speed.judge(workload, size, no_marks_ratio=6, full_size=dict.fromkeys("mnk", 2048))
+    speed.judge(workload, size, no_marks_ratio=18, full_size=dict.fromkeys("mnk", 2048))

@@ -101,4 +101,4 @@ def test_speed(speed, emulated, steps, rng):
         )
 
     size = speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=8)
-    speed.judge(workload, size, no_marks_ratio=6, full_size={"nx": 512, "ny": 512, "nz": 256})
+    speed.judge(workload, size, no_marks_ratio=11, full_size={"nx": 512, "ny": 512, "nz": 256})

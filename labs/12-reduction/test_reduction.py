@@ -176,4 +176,4 @@ def test_speed(speed, emulated, steps, rng):
         )
 
     size = speed.size(emulator=1 << 22, gpu=1 << 27, bytes_each=4)
-    speed.judge(workload, size, no_marks_ratio=50, full_size={"n": 1 << 27})
+    speed.judge(workload, size, no_marks_ratio=55, full_size={"n": 1 << 27})

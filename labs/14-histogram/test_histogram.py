@@ -105,4 +105,4 @@ def test_speed(speed, emulated, steps, rng):
         )
 
     size = speed.size(emulator=1 << 22, gpu=1 << 28, bytes_each=1)
-    speed.judge(workload, size, no_marks_ratio=15, full_size={"n": 1 << 28})
+    speed.judge(workload, size, no_marks_ratio=220, full_size={"n": 1 << 28})

@@ -147,4 +147,4 @@ def test_speed(speed, emulated, steps, rng):
         return Workload("launchScan", arguments_for(x), check, bytes_moved=8 * n, on_cpu=lambda: {"y": scan(x)})
 
     size = speed.size(emulator=1 << 21, gpu=1 << 26, bytes_each=9)
-    speed.judge(workload, size, no_marks_ratio=40, full_size={"n": 1 << 26})
+    speed.judge(workload, size, no_marks_ratio=85, full_size={"n": 1 << 26})

@@ -152,4 +152,4 @@ def test_speed(speed, emulated, steps, rng):
         return Workload("launchCompact", arguments_for(x, 0), check, bytes_moved=6 * n, on_cpu=on_cpu)
 
     size = speed.size(emulator=1 << 20, gpu=1 << 26, bytes_each=9)
-    speed.judge(workload, size, no_marks_ratio=60, full_size={"n": 1 << 26})
+    speed.judge(workload, size, no_marks_ratio=125, full_size={"n": 1 << 26})

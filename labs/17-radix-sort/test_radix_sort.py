@@ -143,4 +143,4 @@ def test_speed(speed, emulated, steps, rng):
 
     # Even on the emulator there are more tiles than one round of scanRows takes.
     size = speed.size(emulator=TILE * TILE + 777, gpu=1 << 26, bytes_each=13)
-    speed.judge(workload, size, no_marks_ratio=4, full_size={"n": 1 << 26})
+    speed.judge(workload, size, no_marks_ratio=3.6, full_size={"n": 1 << 26})

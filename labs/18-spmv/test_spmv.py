@@ -114,4 +114,4 @@ def workload(rng, rows):
 def test_speed(speed, emulated, steps, rng):
     launcher(emulated, steps).wait_for_kernels(workload(rng, 256).arguments)
     size = speed.size(emulator=1 << 16, gpu=1 << 19, bytes_each=600)
-    speed.judge(workload, size, no_marks_ratio=4, full_size={"rows": 1 << 19, "entries": 31_201_318}, growth=8)
+    speed.judge(workload, size, no_marks_ratio=3.5, full_size={"rows": 1 << 19, "entries": 31_201_318}, growth=8)

@@ -68,4 +68,4 @@ def test_speed(speed, emulated, steps, rng):
         return timed_product(LAUNCHER.name, rng, m, n, k)
 
     size = speed.size(emulator=2304, gpu=4096, bytes_each=12 * 4096)
-    speed.judge(workload, size, no_marks_ratio=4, full_size=dict.fromkeys("mnk", 4096))
+    speed.judge(workload, size, no_marks_ratio=4.5, full_size=dict.fromkeys("mnk", 4096))

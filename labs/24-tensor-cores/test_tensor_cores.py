@@ -60,4 +60,4 @@ def test_speed(speed, emulated, steps, rng):
         return timed_product(LAUNCHER.name, rng, m, n, k, np.float16)
 
     size = speed.size(emulator=1536, gpu=4096, bytes_each=8 * 4096)
-    speed.judge(workload, size, no_marks_ratio=20, full_size=dict.fromkeys("mnk", 4096))
+    speed.judge(workload, size, no_marks_ratio=24, full_size=dict.fromkeys("mnk", 4096))

@@ -27,8 +27,8 @@ _CHORES = {
     "memset": (2e-6, 1 / 3e12),
     "copy": (2e-6, 2 / 3e12),
     "transfer": (10e-6, 1 / 25e9),
-    "alloc": (15e-6, 1e-12),
-    "sync": (5e-6, 0),
+    "alloc": (25e-6, 0.75e-12),
+    "sync": (7e-6, 0),
 }
 
 

@@ -65,11 +65,18 @@ class _Kernel:
 
     def __init__(self, batch: Batch, cost: Cost, reference: Timing) -> None:
         self._batch, self._limits = batch, cost.limits
-        self._bound = max(cost.limits, key=lambda name: cost.limits[name])
         pairs = list(zip(reference.plan.batches, reference.batches, strict=True))
         pairs = [pair for pair in pairs if pair[0].kernel == batch.kernel] or pairs
         self._theirs = [theirs for theirs, _ in pairs]  # the same kernel, or else all of them
         self._rival = max(pairs, key=lambda pair: pair[1].seconds)[0] if pairs else batch
+        # Of the limits that matter, the one that has grown most.
+        longest = max(cost.limits.values())
+        growths = {
+            name: seconds - sum(theirs.limits[name] for _, theirs in pairs)
+            for name, seconds in cost.limits.items()
+            if seconds >= _LEAST_SHARE * longest
+        }
+        self._bound = max(growths, key=lambda name: growths[name])
 
     def reason(self, source: Source, session: Session) -> Reason:
         lines = {place: line for place, line in source.lines.items() if session.is_students(place)}
@@ -88,6 +95,14 @@ class _Kernel:
             place = max(wasteful, key=lambda place: wasteful[place])
             text = _bad_pattern(lines[place])
         else:
+            # Waits for memory that the reference has too are no cause.
+            waits_alike = self._batch.demand.get("waits", 0) <= self._their_total("waits")
+            if (
+                self._bound == "latency"
+                and waits_alike
+                and self._batch.demand.get("barriers", 0) > self._their_total("barriers")
+            ):
+                lines = {place: line for place, line in lines.items() if not line.demand.get("waits")} or lines
             place = max(lines, key=lambda place: limits[place][self._bound])
             text = self._about_line(lines[place])
         return Reason(f"In {self._batch.kernel}, line {place.line} {text}", [place])
@@ -96,7 +111,7 @@ class _Kernel:
         """Empty unless the fault is in how often, or in what shape, the kernel is launched."""
         batch, rival, kernel = self._batch, self._rival, self._batch.kernel
         shape = f"{kernel} runs as {_count(batch.blocks, 'block')} of {_count(batch.threads, 'thread')}"
-        theirs = f"The reference has {_count(rival.blocks, 'block')} of {rival.threads}."
+        theirs = f"The reference has {_count(rival.blocks, 'block')} of {rival.threads:,}."
         threads, their_threads = batch.blocks * batch.threads, rival.blocks * rival.threads
         launches = sum(each.launches for each in self._theirs)
         repeats = batch.launches >= _CLEARLY * launches and threads >= their_threads
@@ -109,7 +124,7 @@ class _Kernel:
             return f"{shape}, so many of the {MULTIPROCESSORS} multiprocessors have nothing to do. {theirs}"
         if self._bound == "latency" and _resident_threads(batch) * _CLEARLY <= _resident_threads(rival):
             fitting, limit = batch.occupancy["blocks_per_multiprocessor"], batch.occupancy["limited_by"]
-            cause = f"it has room for {_count(fitting, 'block')}, limited by {limit}"
+            cause = f"it has room for {_count(fitting, 'block')}" + f", by its {limit}" * (limit != "blocks")
             cause = "the grid has no more" if batch.blocks < fitting * MULTIPROCESSORS else cause
             return (
                 f"{shape}. A multiprocessor holds {_resident_threads(batch):,.0f} threads at once, since {cause}. "
@@ -195,7 +210,7 @@ def _bad_pattern(line: Line) -> str:
         return "adds floating-point numbers atomically in shared memory, where lanes with one address take turns."
     if passes > _CLEARLY * fewest_passes > 0 and passes - fewest_passes >= sectors - fewest_sectors:
         return f"has bank conflicts: shared memory needs {passes / fewest_passes:.3g} passes where one would do."
-    if sectors > _CLEARLY * fewest_sectors > 0:
+    if sectors > 2 * fewest_sectors > 0:
         return (
             f"is not coalesced: a warp's request touches {sectors / requests:.0f} sectors of 32 bytes, where "
             f"{fewest_sectors / requests:.0f} would hold what it asks for."
