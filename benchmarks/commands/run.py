@@ -147,7 +147,9 @@ def pairs_of_cores() -> list[str]:
 
 def main(arguments: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", help="check, instant, run, labs, grade, scale, a style or a lab. None means all")
+    parser.add_argument(
+        "rows", nargs="*", help="check, instant, run, labs, grade, scale, a style or a lab. None means all"
+    )
     parser.add_argument("--cudalab", default=shutil.which("cudalab") or ROOT / "cudalab", help="the command to time")
     parser.add_argument("--repeats", type=int, default=5, help="a time is the median of this many")
     parser.add_argument("--pairs", type=int, default=1, help="rows to run at once, each on its own pair of cores")
