@@ -21,7 +21,8 @@ from unittest.mock import MagicMock
 import numpy as np
 
 from cudalab.execution.submission import Submission
-from cudalab.labs import Lab, bundled_labs, read_toml
+from cudalab.labs import Lab, bundled_labs
+from cudalab.manifest import read_toml
 from cudalab.regions import whole_source
 from cudalab.testing import Workload
 from cudalab.toolchain import Gpu

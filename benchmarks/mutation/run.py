@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cudalab.author import Case, verify_all
-from cudalab.labs import Lab, bundled_labs, find_lab, read_toml
+from cudalab.labs import Lab, bundled_labs, find_lab
+from cudalab.manifest import read_toml
 from cudalab.record import Record
 
 PLAIN_UPDATES = """\

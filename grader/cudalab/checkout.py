@@ -9,7 +9,8 @@ from pathlib import Path
 
 from cudalab.errors import CudalabError
 from cudalab.interrupts import ending_with_us
-from cudalab.paths import ROOT, fingerprint, locked, write_whole
+from cudalab.locks import locked
+from cudalab.paths import ROOT, fingerprint, write_whole
 
 BUILD = ROOT / "build" / "checkout"
 _STAMP = BUILD / "sources.stamp"

@@ -7,16 +7,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from cudalab.errors import CudalabError
+from cudalab.errors import CudalabError, expect_known_format
 from cudalab.labs import MANIFEST, NO_LABS, Lab, bundled_labs, find_lab, folder_named, id_of, lab_folders, load_lab
 from cudalab.manifest import Table, read_toml, suggestion
 from cudalab.paths import LABS
 from cudalab.pins import TOOLS, Pins
-
-if TYPE_CHECKING:
-    from cudalab.toolchain import Gpu
 
 COURSE_FILE = "course.toml"
 FORMAT = 1
@@ -29,18 +25,6 @@ class Course:
     labs: list[Lab]
     weights: dict[str, float]  # by lab id
     pins: Pins
-
-    @property
-    def backend(self) -> str:
-        """`emulator`, `gpu`, or empty if it is not pinned."""
-        return self.pins.backend
-
-    @property
-    def device(self) -> str:
-        return self.pins.device
-
-    def differences(self, gpu: "Gpu | None") -> list[str]:
-        return self.pins.differences(gpu)
 
     def lab(self, name: str) -> Lab:
         """By id, or by a folder's name or path. A lab that is not in the course goes only by its path."""
@@ -94,7 +78,9 @@ def course_text(course: Course, place_of: Callable[[Lab], Mapping[str, str]]) ->
             f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items() if value != ""
         )
 
-    text = lines({"format": FORMAT, "title": course.title, "backend": course.backend, "device": course.device})
+    text = lines(
+        {"format": FORMAT, "title": course.title, "backend": course.pins.backend, "device": course.pins.device}
+    )
     if versions := course.pins.versions:
         text += "\n[versions]\n" + lines({json.dumps(tool): version for tool, version in versions.items()})
     return text + "".join(
@@ -108,8 +94,8 @@ def load_course(path: Path) -> Course:
     if not file.is_file():
         raise CudalabError(f"there is no file {file}")
     values = read_toml(file)
-    if isinstance(values.get("format"), int) and values["format"] > FORMAT:
-        raise CudalabError(f"{file} has format {values['format']}, which needs a later cudalab")
+    if isinstance(values.get("format"), int):  # before the keys, of which a later format may have more
+        expect_known_format(values["format"], FORMAT, file)
     table = Table(values, str(file), ["format", "title", "backend", "device", "versions", "labs"])
     table.take("format", int, FORMAT)
     pins = _pins(table)

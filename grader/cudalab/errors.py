@@ -8,3 +8,9 @@ class MachineFault(CudalabError):
 
 class OutOfDeviceMemory(Exception):
     """The device process went past its limit on memory, at the bidding of the program that it serves."""
+
+
+def expect_known_format(found: object, newest: int, subject: object) -> None:
+    """What a later release has stored is left alone."""
+    if not isinstance(found, int) or found > newest:
+        raise CudalabError(f"{subject} has format {found}, which needs a later cudalab")

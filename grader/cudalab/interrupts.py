@@ -46,6 +46,16 @@ def uninterrupted() -> Iterator[None]:
             _unwind(numbers[0])
 
 
+@contextmanager
+def stop_signals_blocked() -> Iterator[None]:
+    """Around a fork. The child unblocks them once it can unwind."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def ending_with_us(number: int) -> Callable[[], object]:
     """A preexec_fn, by which a child of the main thread gets this signal even if we are killed outright."""
     import ctypes

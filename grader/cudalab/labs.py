@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cudalab.decoding import plain_source
 from cudalab.errors import CudalabError
 from cudalab.manifest import Table, read_toml, suggestion
 from cudalab.paths import LABS
@@ -38,6 +39,10 @@ class Lab:
     @property
     def id(self) -> str:
         return id_of(self.folder)
+
+    @property
+    def points(self) -> int:
+        return sum(step.points for step in self.steps)
 
     @property
     def skeleton(self) -> Path:
@@ -75,6 +80,12 @@ class Lab:
             return self.reference
         why = "a handout holds none" if self.prebuilt.is_dir() else f"there is no file {self.reference}"
         raise CudalabError(f"{self.id} has no solution here: {why}")
+
+    def exported(self) -> list[tuple[str, int]]:
+        """The functions that exports.cu names, each with its number of parameters."""
+        text = plain_source(self.exports.read_bytes()).decode()
+        rows = re.findall(r"^CUDALAB_(FUNCTION|KERNEL|ADAPTED)\((\w+)([^)]*)", text, re.M)
+        return [(name, rest.count(",") - (kind == "ADAPTED")) for kind, name, rest in rows]
 
     def published_files(self) -> list[Path]:
         """Those in the lab's folder, but for the skeleton and its backups, which someone may have filled in."""
@@ -152,10 +163,13 @@ def lab_folders(top: Path) -> list[Path]:
 
 
 def folder_named(name: str, folders: list[Path]) -> Path | None:
-    def plain(word: str) -> str:
-        return word.rstrip("/").replace("_", "-").lower()
+    wanted = plain_name(name)
+    return next((folder for folder in folders if wanted in map(plain_name, (id_of(folder), folder.name))), None)
 
-    return next((folder for folder in folders if plain(name) in (plain(id_of(folder)), plain(folder.name))), None)
+
+def plain_name(name: str) -> str:
+    """The same for each way in which people type a lab's name."""
+    return name.rstrip("/").replace("_", "-").lower()
 
 
 def id_of(folder: Path) -> str:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from cudalab import paths
+from cudalab.locks import locked
 
 _MOST_FILES = 2000
 
@@ -21,7 +22,7 @@ def remembered(key: Sequence[object], find: Callable[[], bytes]) -> bytes:
     with ExitStack() as lock:
         with suppress(OSError):
             entry.parent.mkdir(exist_ok=True)
-            lock.enter_context(paths.locked(entry.with_suffix(".lock")))
+            lock.enter_context(locked(entry.with_suffix(".lock")))
             return _read(entry)
         fact = find()
         with suppress(OSError):

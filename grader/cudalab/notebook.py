@@ -15,7 +15,7 @@ from cudalab import paths
 from cudalab.course import lab_named
 from cudalab.decoding import read_text
 from cudalab.errors import CudalabError
-from cudalab.workspace.layout import blank
+from cudalab.regions import blank
 
 _FOLDER = Path("cudalab-cells")  # apart from any file that the student edits by hand
 

@@ -1,6 +1,5 @@
 """Where things are, in a checkout and in an installed package."""
 
-import fcntl
 import hashlib
 import os
 import re
@@ -92,14 +91,6 @@ def fingerprint(*parts: object) -> str:
         return part
 
     return hashlib.sha256(repr(list(map(describe, parts))).encode()).hexdigest()[:24]
-
-
-@contextmanager
-def locked(file: Path, mode: str = "a") -> Iterator[None]:
-    """Lets one process in at a time. The kernel frees the lock if its holder dies."""
-    with file.open(mode) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cudalab.errors import CudalabError
+from cudalab.errors import CudalabError, expect_known_format
 from cudalab.labs import Lab
 
 if TYPE_CHECKING:
@@ -37,8 +37,7 @@ def read_prebuilt(lab: Lab) -> Prebuilt | None:
         return None
     try:
         fields = json.loads(file.read_bytes())
-        if (found := fields.pop("format")) > FORMAT:
-            raise CudalabError(f"{file} has format {found}, which needs a later cudalab")
+        expect_known_format(fields.pop("format"), FORMAT, file)
         return Prebuilt(**fields)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise CudalabError(f"{file} is damaged: copy it again from the handout") from None

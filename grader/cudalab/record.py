@@ -6,7 +6,7 @@ from types import UnionType
 from typing import Any, Literal, get_args, get_origin
 
 from cudalab.emulator.records import Counters, Finding, LineProfile, Location
-from cudalab.errors import CudalabError
+from cudalab.errors import expect_known_format
 from cudalab.toolchain import Diagnostic
 
 FORMAT = 1
@@ -85,6 +85,11 @@ class Record:
         return sum(step.max_score for step in self.steps)
 
     @property
+    def is_right(self) -> bool:
+        """In every step, however slow."""
+        return all(step.status == "pass" or step.cause == "slow" for step in self.steps)
+
+    @property
     def first_problem(self) -> StepResult | None:
         """A step that only waits for another comes last."""
         unpassed = [step for step in self.steps if step.status != "pass"]
@@ -106,8 +111,7 @@ class Record:
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> "Record":
-        if data["format"] > FORMAT:
-            raise CudalabError(f"this record has format {data['format']}, which needs a later cudalab")
+        expect_known_format(data["format"], FORMAT, "this record")
         record: Record = rebuild(Record, data)
         return record
 

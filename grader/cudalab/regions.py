@@ -37,6 +37,13 @@ def skeleton_of(reference: Path) -> str:
     return text
 
 
+def blank(lab: Lab) -> bytes:
+    """The skeleton as it was published. In a checkout, the student may have filled in the lab's own."""
+    if lab.reference.exists():
+        return skeleton_of(lab.reference).encode()
+    return (lab.stored_skeleton if lab.stored_skeleton.exists() else lab.skeleton).read_bytes()
+
+
 def answer_lines(reference: Path) -> set[bytes]:
     """The lines of code in the gaps that are long enough to tell, and that the skeleton does not have."""
     skeleton = skeleton_of(reference)

@@ -9,8 +9,8 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.connection import Connection, wait
@@ -20,7 +20,7 @@ from typing import TypeVar
 from cudalab import paths
 from cudalab.check import load_tests_runner
 from cudalab.errors import CudalabError
-from cudalab.interrupts import SECONDS_TO_TIDY_UP, STOP_SIGNALS, unwinding_on_stop_signals
+from cudalab.interrupts import SECONDS_TO_TIDY_UP, STOP_SIGNALS, stop_signals_blocked, unwinding_on_stop_signals
 from cudalab.toolchain import Gpu
 
 Job = TypeVar("Job")
@@ -55,7 +55,7 @@ def run_all(
             for job in islice(waiting, workers - len(running)):
                 paths.native()
                 load_tests_runner()
-                with _signals_held():  # until the process is one that we would stop, and it can unwind
+                with stop_signals_blocked():  # until the process is one that we would stop
                     pipe, process = _start(work, job)
                     running[pipe] = job, process
             if not running:
@@ -66,15 +66,6 @@ def run_all(
                 yield running.pop(ready)[0], result
     finally:
         _stop([process for _, process in running.values()])
-
-
-@contextmanager
-def _signals_held() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start(work: Callable[[Job], Result], job: Job) -> tuple[Connection, BaseProcess]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from cudalab.labs import find_lab
-from cudalab.paths import ROOT
+from cudalab.paths import OWN_COMMAND, ROOT
 
 COMMAND = [sys.executable, ROOT / "grader" / "start.py"]
 
@@ -34,6 +34,20 @@ def cudalab(tmp_path):
     def run(*arguments, **options):
         words = [*COMMAND, *map(str, arguments)]
         return subprocess.run(words, cwd=tmp_path, capture_output=True, text=True, timeout=1200, **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def run_in():
+    """Runs a command that must end with this status, and returns all that it said."""
+
+    def run(folder, *words, status=0, **options):
+        done = subprocess.run([*OWN_COMMAND, *map(str, words)], cwd=folder, capture_output=True, text=True, **options)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        assert "\x1b" not in done.stdout + done.stderr
+        return done.stdout + done.stderr
 
     return run
 

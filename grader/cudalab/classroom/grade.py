@@ -132,13 +132,10 @@ def _assignment(request: Request, download: Download, machine: Machine, earlier:
         present = {student.id for student in download.students}
         absent = [student for student in (*earlier.students, *earlier.absent) if student.id not in present]
     weights = request.course.weights if request.course else {}
-    labs = [
-        AssignedLab(lab.id, lab.title, sum(step.points for step in lab.steps), str(lab.folder), weights.get(lab.id, 1))
-        for lab in request.labs
-    ]
+    labs = [AssignedLab(lab.id, lab.title, lab.points, str(lab.folder), weights.get(lab.id, 1)) for lab in request.labs]
     return Assignment(
         seed,
-        "emulator" if machine.device == "emulator" else "gpu",
+        machine.backend,
         machine.device,
         labs,
         download.students,

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from cudalab import paths, sandbox
 from cudalab.errors import CudalabError
@@ -18,7 +19,7 @@ class Machine:
     graders: dict[str, str]  # by lab, a digest of all but the hand-in and the seed that decides a record
 
     @property
-    def backend(self) -> str:
+    def backend(self) -> Literal["gpu", "emulator"]:
         return "emulator" if self.device == "emulator" else "gpu"
 
 

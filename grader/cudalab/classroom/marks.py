@@ -51,8 +51,3 @@ def marked_answers(store: Store) -> Iterator[tuple[StudentMarks, dict[str, Answe
             answer = answers[lab.id]
             marks[lab.id] = Mark(lab, answer.record.score, overrides.get((student.id, lab.id)), answer.hand_in.late)
         yield StudentMarks(student, marks), answers
-
-
-def load_marks(store: Store) -> dict[str, StudentMarks]:
-    """By the student's id."""
-    return {marks.student.id: marks for marks, _ in marked_answers(store)}

@@ -11,6 +11,7 @@ from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.sheets import csv_bytes, folded, parse_number, read_sheet, text_cell
 from cudalab.classroom.store import AssignedLab, Store
 from cudalab.errors import CudalabError
+from cudalab.labs import plain_name
 from cudalab.paths import write_whole
 
 FILE = "overrides.csv"
@@ -43,7 +44,7 @@ def read_overrides(store: Store) -> dict[tuple[str, str], Override]:
     problems = []
     for row in sheet.rows:
         who, which, score, reason = (row.cells[place].strip() for place in places)
-        if folded(which).replace("_", "-") in earlier_labs:
+        if plain_name(folded(which)) in earlier_labs:
             continue
         try:
             student, lab = students.called(who), lab_called(which, assignment.labs)
@@ -68,7 +69,7 @@ def _override(score: str, reason: str, lab: AssignedLab) -> Override:
 
 def lab_called(name: str, labs: list[AssignedLab]) -> AssignedLab:
     for lab in labs:
-        if folded(name).replace("_", "-") in (folded(lab.id).replace("_", "-"), Path(lab.folder).name):
+        if plain_name(folded(name)) in (plain_name(folded(lab.id)), Path(lab.folder).name):
             return lab
     raise CudalabError(f'no lab "{name}" was graded. The labs are: {", ".join(lab.id for lab in labs)}')
 

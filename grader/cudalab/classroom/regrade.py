@@ -12,7 +12,7 @@ from cudalab.classroom.store import Assignment, Store
 from cudalab.classroom.tasks import Task, check_all
 from cudalab.course import load_course
 from cudalab.errors import CudalabError
-from cudalab.labs import MANIFEST, Lab, find_lab
+from cudalab.labs import Lab
 from cudalab.record import Record, StepResult
 
 
@@ -41,7 +41,7 @@ def regrade(store: Store, name: str, lab_names: Sequence[str], file: Path | None
     store.assignment()  # a wrong folder is neither made nor locked
     with store.claimed():
         assignment = store.assignment()
-        student, labs = Students(assignment.students).called(name), _labs(assignment, lab_names)
+        student, labs = Students(assignment.students).called(name), labs_of(assignment, lab_names)
         if file and len(labs) > 1:
             raise CudalabError("--file needs one --lab, since this class has several")
         machine = survey(labs, assignment.backend)
@@ -73,17 +73,15 @@ def regrade(store: Store, name: str, lab_names: Sequence[str], file: Path | None
     return [changes[lab.id] for lab in labs]
 
 
+def labs_of(assignment: Assignment, names: Sequence[str]) -> list[Lab]:
+    """All, if none is named. `grade` also takes a lab that is not in the course, by its path."""
+    chosen = dict.fromkeys([lab_called(name, assignment.labs) for name in names] or assignment.labs)
+    of_course = {lab.id: lab for lab in load_course(Path(assignment.course)).labs} if assignment.course else {}
+    return [of_course.get(lab.id) or lab.load() for lab in chosen]
+
+
 def _verdict(step: StepResult | None) -> str:
     if step is None:
         return "no such step"
     points = "" if step.score is None else f", {step.score} of {step.max_score}"
     return step.status + (f" ({step.cause})" if step.cause else "") + points
-
-
-def _labs(assignment: Assignment, names: Sequence[str]) -> list[Lab]:
-    chosen = dict.fromkeys([lab_called(name, assignment.labs) for name in names] or assignment.labs)
-    if assignment.course:
-        course = load_course(Path(assignment.course))
-        return [course.lab(lab.id) for lab in chosen]
-    # A bundled lab moves when cudalab is installed elsewhere.
-    return [find_lab(lab.folder if Path(lab.folder, MANIFEST).is_file() else lab.id) for lab in chosen]

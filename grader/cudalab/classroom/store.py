@@ -5,9 +5,7 @@ memory does not grow with the class.
 """
 
 import base64
-import fcntl
 import json
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -15,7 +13,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cudalab.classroom.hand_in import HandIn, Identity
-from cudalab.errors import CudalabError
+from cudalab.errors import CudalabError, expect_known_format
+from cudalab.labs import MANIFEST, Lab, find_lab, load_lab
+from cudalab.locks import try_lock
 from cudalab.paths import write_whole
 from cudalab.record import Record, rebuild
 
@@ -34,6 +34,10 @@ class AssignedLab:
     max_score: int
     folder: str  # where its manifest was at the last run
     weight: float = 1
+
+    def load(self) -> Lab:
+        """A bundled lab moves when cudalab is installed elsewhere, or the output comes from another machine."""
+        return load_lab(Path(self.folder)) if Path(self.folder, MANIFEST).is_file() else find_lab(self.id)
 
 
 @dataclass
@@ -72,12 +76,9 @@ class Store:
         if not self.exists and any((self.folder / name).exists() for name in ("gradebook.csv", "results.json")):
             raise CudalabError(f"{self.folder} has results that `cudalab grade` would replace: give another --out")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        deadline = time.monotonic() + _SECONDS_FOR_A_KILLED_RUN_TO_END
         with (self.folder / ".lock").open("a") as lock:
-            while not _take(lock.fileno()):
-                if time.monotonic() > deadline:
-                    raise CudalabError(f"another cudalab is grading into {self.folder}")
-                time.sleep(0.1)
+            if not try_lock(lock.fileno(), seconds=_SECONDS_FOR_A_KILLED_RUN_TO_END):
+                raise CudalabError(f"another cudalab is grading into {self.folder}")
             yield
 
     def assignment(self) -> Assignment:
@@ -137,20 +138,12 @@ class Store:
         return self.folder / "records" / lab_id / f"{student.file_name}.json"
 
 
-def _take(lock: int) -> bool:
-    with suppress(BlockingIOError):
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
-    return False
-
-
 def _read(file: Path) -> dict[str, Any]:
     try:
         data: dict[str, Any] = json.loads(file.read_bytes())
-    except ValueError as error:
+        expect_known_format(data["format"], FORMAT, file)
+    except (ValueError, LookupError, TypeError) as error:
         raise DamagedFile(f"{file} is damaged: {error}") from None
-    if data["format"] > FORMAT:
-        raise CudalabError(f"{file} has format {data['format']}, which needs a later cudalab")
     return data
 
 

@@ -16,7 +16,7 @@ from cudalab.classroom.store import Store
 from cudalab.record import Record
 from cudalab.reports import terminal
 from cudalab.reports.activity import activity_line
-from cudalab.reports.text import printable
+from cudalab.reports.text import counted, printable
 
 _MOST_LISTED = 15
 _LONGEST_LINE = 200
@@ -62,7 +62,7 @@ def summary(store: Store, tally: Tally, shown_folder: Path) -> tuple[str, int]:
 
     counts = {"checked": tally.checked, "unchanged": tally.unchanged, "with no file to check": tally.uncheckable}
     work = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-    students = "1 student" if len(assignment.students) == 1 else f"{len(assignment.students)} students"
+    students = counted(len(assignment.students), "student")
     lines = [click.style(f"{students} on the {assignment.device}: {work}", bold=True)]
     width = max(len(lab.id) for lab in assignment.labs)
     for lab in assignment.labs:

@@ -25,6 +25,7 @@ from cudalab.cli import (
 from cudalab.cli.options import ERROR_STATUS
 from cudalab.errors import CudalabError
 from cudalab.interrupts import unwinding_on_stop_signals
+from cudalab.paths import IS_CHECKOUT, ROOT
 
 
 class _Commands(click.Group):
@@ -46,6 +47,9 @@ class _Commands(click.Group):
             raise
         except (CudalabError, OSError) as error:
             click.echo(f"cudalab: {error}", err=True)
+        except ModuleNotFoundError as error:  # a checkout runs on any Python that can check a lab
+            remedy = f"run `python3 {ROOT}/grader/bootstrap.py native`" if IS_CHECKOUT else "install cudalab again"
+            click.echo(f"cudalab: {error}. To get all that this command needs, {remedy}.", err=True)
         except Exception:
             traceback.print_exc()
         sys.exit(ERROR_STATUS)

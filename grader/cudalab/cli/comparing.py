@@ -4,8 +4,6 @@ from pathlib import Path
 
 import click
 
-from cudalab.errors import CudalabError
-
 
 @click.command()
 @click.argument("out", type=click.Path(exists=True, file_okay=False, path_type=Path))
@@ -19,11 +17,7 @@ from cudalab.errors import CudalabError
 def similarity(out: Path, past: tuple[Path, ...]) -> None:
     """Write a staff-only report of the answers in OUT that resemble each other."""
     from cudalab.classroom.store import Store
-
-    try:
-        from cudalab.similarity import FOLDER, write_report
-    except ModuleNotFoundError as error:  # a checkout runs on any Python that can check a lab
-        raise CudalabError(f"{error}: run `pip install tree-sitter tree-sitter-cuda`") from None
+    from cudalab.similarity import FOLDER, write_report
 
     for report in write_report(Store(out), past):
         found = report.comparison

@@ -122,10 +122,10 @@ def _graded(out: Path, labs: list["AssignedLab"]) -> Iterator[tuple["StudentMark
 
 def _save(filled: "Filled", file: Path) -> None:
     from cudalab.paths import write_whole
-    from cudalab.reports.text import one_line
+    from cudalab.reports.text import counted, one_line
 
     write_whole(file, filled.content)
     for heading, people in filled.remarks.items():
         click.echo("\n  ".join(map(one_line, [f"{heading}:", *people])))
-    count = f"{len(filled.marks)} mark{'s' * (len(filled.marks) != 1)}"
+    count = counted(len(filled.marks), "mark")
     click.echo(one_line(f'wrote {file}, with {count} in "{filled.column}"'))

@@ -56,11 +56,11 @@ def gradescope(lab_names: tuple[str, ...], out: Path, seed: int | None, minutes:
     course = course_of(lab_names)
     write_package(course, out, seed=seed, minutes=minutes, visibility=visibility)
     factors = points_factors(course)
-    points = sum(step.points * factors[lab.id] for lab in course.labs for step in lab.steps)
+    points = sum(lab.points * factors[lab.id] for lab in course.labs)
     click.echo(
         f"Upload {out}, and set the autograder's points to {points:g}. It holds solutions: keep it from students."
     )
-    if course.backend == "gpu":
+    if course.pins.backend == "gpu":
         click.echo("The course grades on a GPU, and Gradescope has none, so its scores are estimates.", err=True)
     if len(course.labs) > 3:
         click.echo(f"{len(course.labs)} labs may not fit in {minutes} minutes. --lab picks some.", err=True)

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from cudalab import paths
-from cudalab.decoding import decoded
 from cudalab.execution.own_files import OwnFiles
 from cudalab.labs import Lab
 from cudalab.record import KernelCosts
@@ -62,12 +61,6 @@ class Submission:
         if not executable.exists():
             self._link(stand_ins, executable)
         return replace(build, executable=executable)
-
-    def exported(self) -> list[tuple[str, int]]:
-        """The functions that exports.cu names, each with its number of parameters."""
-        exports = decoded(self.lab.exports.read_bytes())
-        rows = re.findall(r"^CUDALAB_(FUNCTION|KERNEL|ADAPTED)\((\w+)([^)]*)", exports, re.M)
-        return [(name, rest.count(",") - (kind == "ADAPTED")) for kind, name, rest in rows]
 
     def starts_programs(self) -> bool:
         """Whether the built program has a call that the sandbox would refuse for that."""
@@ -141,7 +134,7 @@ class Submission:
     def _link(self, stand_ins: Mapping[str, str], executable: Path) -> None:
         """An exported function that is only declared gets a body that says so, and costs only its own steps."""
         flags = []
-        for name in dict(self.exported()):
+        for name in dict(self.lab.exported()):
             for symbol, defined in self._symbols.items():
                 if (symbol == name or symbol.startswith(f"_Z{len(name)}{name}")) and (name in stand_ins or not defined):
                     flags.append(f"-Xlinker=--defsym={symbol}={stand_ins.get(name, 'cudalabMissingFunction')}")

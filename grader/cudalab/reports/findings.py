@@ -8,7 +8,7 @@ import click
 
 from cudalab.decoding import decoded
 from cudalab.emulator import Finding, Location
-from cudalab.reports.text import printable
+from cudalab.reports.text import counted, printable
 
 _INDENT = " " * 4
 _MOST_SHOWN = 10
@@ -19,7 +19,7 @@ def render_findings(findings: Sequence[Finding]) -> str:
     if not findings:
         return ""
     paragraphs = [_render_finding(finding) for finding in findings[:_MOST_SHOWN]]
-    total = f"cudalab: {len(findings)} finding{'s' * (len(findings) > 1)}"
+    total = f"cudalab: {counted(len(findings), 'finding')}"
     rest = f", of which {_MOST_SHOWN} are shown. Mend the first one first" if len(findings) > _MOST_SHOWN else ""
     return "\n\n".join([*paragraphs, click.style(f"{total}{rest}.", bold=True)])
 

@@ -45,7 +45,7 @@ def summary(labs: list[Lab], records: Mapping[str, Record]) -> str:
             score = "no score" if record.score is None else f"{record.score} / {record.max_score}"
             rows.append(f"| {_MARKS[record.status]} | {_markdown(lab.id)} | {score} | {_markdown(problem)} |")
     points = sum(record.score or 0 for record in records.values())
-    possible = sum(step.points for lab in labs for step in lab.steps)
+    possible = sum(lab.points for lab in labs)
     done = sum(record.status == "pass" for record in records.values())
     waiting = ", ".join(_markdown(lab.id) for lab in labs if lab.id not in records)
     parts = [f"## cudalab: {done} of {len(labs)} labs done, {points} of {possible} points"]

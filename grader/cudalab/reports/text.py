@@ -18,6 +18,10 @@ def one_line(text: str) -> str:
     return printable(text.replace("\n", " "))
 
 
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'s' * (number != 1)}"
+
+
 def paragraph(text: str, label: str = "") -> str:
     """Wraps beside its label, which may be coloured. In a pipe it stays one line, for grep."""
     width = min(shutil.get_terminal_size().columns, _WIDEST)

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from cudalab import paths
+from cudalab.locks import locked
 from cudalab.sandbox.policy import Policy
 from cudalab.sandbox.system import System
 
@@ -72,7 +73,7 @@ def _stand_in_for_proc() -> None:
     files |= dict.fromkeys(["/proc/self/maps", "/proc/self/cmdline", "/proc/self/status"], b"")
     files["/thread-names.so"] = (paths.native() / "libcudalab-thread-names.so").read_bytes()
     files["/etc/ld.so.preload"] = b"/thread-names.so\n"
-    with paths.locked(root().with_suffix(".lock")):
+    with locked(root().with_suffix(".lock")):
         for name, content in files.items():
             draft = Path(f"{root()}{name}.draft")
             _make_folder(draft.parent)
@@ -92,7 +93,7 @@ def _furnish(system: System) -> None:
 
 @cache
 def _add_all(*names: str) -> None:
-    with paths.locked(root().with_suffix(".lock")):
+    with locked(root().with_suffix(".lock")):
         for name in names:
             _add(name)
 

@@ -1,6 +1,5 @@
 """Temporary folders that go away, whatever was done in them and however their owner ends."""
 
-import fcntl
 import os
 import shutil
 import subprocess
@@ -13,6 +12,7 @@ from pathlib import Path
 from cudalab import paths
 from cudalab.health import expect_no_shortage
 from cudalab.interrupts import uninterrupted
+from cudalab.locks import try_lock
 from cudalab.sandbox import jail
 from cudalab.sandbox.modes import machine_mode
 
@@ -29,7 +29,8 @@ def scratch_folder() -> Iterator[Path]:
         with uninterrupted():
             draft = Path(tempfile.mkdtemp(prefix="cudalab-", dir=area))
             tidying.callback(os.close, descriptor := os.open(draft, os.O_RDONLY))
-            _try_lock(descriptor)
+            with suppress(OSError):  # some file systems have no locks
+                try_lock(descriptor)
             tidying.callback(_remove, draft.rename(folder))
         try:
             yield folder
@@ -38,21 +39,13 @@ def scratch_folder() -> Iterator[Path]:
             raise
 
 
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        return False
-    return True
-
-
 @cache
 def _remove_abandoned(area: Path) -> None:
     for folder in (area / name for name in os.listdir(area) if name.startswith(_PREFIX)):
         with suppress(OSError):
             descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
             try:
-                if os.fstat(descriptor).st_uid == os.geteuid() and _try_lock(descriptor):
+                if os.fstat(descriptor).st_uid == os.geteuid() and try_lock(descriptor):
                     _remove(folder)
             finally:
                 os.close(descriptor)

@@ -9,9 +9,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from cudalab.classroom.store import AssignedLab, Store
+from cudalab.classroom.store import Store
 from cudalab.errors import CudalabError
-from cudalab.labs import MANIFEST, Lab, find_lab, load_lab
+from cudalab.labs import Lab
 from cudalab.paths import write_whole
 from cudalab.reports import html
 from cudalab.similarity.gathering import graded_term, past_term, published
@@ -48,7 +48,7 @@ class LabReport:
 
 
 def write_report(store: Store, past: Sequence[Path] = ()) -> list[LabReport]:
-    labs = list(map(_lab, store.assignment().labs))
+    labs = [lab.load() for lab in store.assignment().labs]
     if any(path.samefile(store.folder) for path in past):
         raise CudalabError(f"{store.folder} is this class: give --past the output or the download of another")
     for _ in store.answers():  # refuses a class that is only partly graded
@@ -73,12 +73,6 @@ def write_report(store: Store, past: Sequence[Path] = ()) -> list[LabReport]:
         if _OUR_PAGE.fullmatch(file.name) and file.name not in current:
             file.unlink()
     return reports
-
-
-def _lab(assigned: AssignedLab) -> Lab:
-    """The output may have come from another machine."""
-    folder = Path(assigned.folder)
-    return load_lab(folder) if (folder / MANIFEST).is_file() else find_lab(assigned.id)
 
 
 def _report(lab: Lab, works: list[Work], folder: Path) -> LabReport:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from cudalab.labs import Lab
 from cudalab.paths import COMMON_INCLUDE
+from cudalab.regions import blank
 from cudalab.similarity import statements
 
 
@@ -11,7 +12,7 @@ class Given:
     """A statement counts as given if it has the shape of one in the skeleton or in the course's headers."""
 
     def __init__(self, lab: Lab) -> None:
-        skeleton = statements.read({lab.file: lab.skeleton.read_bytes()})
+        skeleton = statements.read({lab.file: blank(lab)})
         self._borrowed = skeleton.borrowed
         headers = [*COMMON_INCLUDE.rglob("*.*"), *lab.folder.glob("*.cuh"), *lab.folder.glob("*.h*")]
         readings = [skeleton, *(self.read({header.name: header.read_bytes()}) for header in headers)]

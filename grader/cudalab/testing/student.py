@@ -245,7 +245,7 @@ class Student:
     def _is_to_blame(self, call: Call, refusal: str) -> bool:
         """The student's code can write a refusal too, so one is believed only where it may be true."""
         if refusal.startswith("exports.cu has no"):
-            return (call.function, len(call.arguments)) in self._submission.exported()
+            return (call.function, len(call.arguments)) in self._submission.lab.exported()
         return not (self.on_gpu and _CARD_TROUBLE.match(refusal))
 
     def _take_report(self, call: Call, session: Session) -> None:

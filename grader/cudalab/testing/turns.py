@@ -1,17 +1,15 @@
 """Shares a GPU among the graders of all users of a machine: many may call at once, but one times alone."""
 
-import fcntl
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
 from cudalab.errors import CudalabError
+from cudalab.locks import try_lock
 
 _LONGEST_WAIT_SECONDS = 600
-_PAUSE_SECONDS = 0.002
 _has_turn = ContextVar("has_turn", default=False)
 
 
@@ -23,30 +21,19 @@ def turn_on_the_card(*, alone: bool) -> Iterator[None]:
         return
     with ExitStack() as turn:
         # Whoever waits for the card holds the gate, so a stream of sharers cannot keep a timer out for ever.
-        with _locked("gate", fcntl.LOCK_EX):
-            turn.enter_context(_locked("card", fcntl.LOCK_EX if alone else fcntl.LOCK_SH))
+        with _locked("gate", shared=False):
+            turn.enter_context(_locked("card", shared=not alone))
         turn.callback(_has_turn.reset, _has_turn.set(True))
         yield
 
 
 @contextmanager
-def _locked(name: str, mode: int) -> Iterator[None]:
+def _locked(name: str, *, shared: bool) -> Iterator[None]:
     file = Path(tempfile.gettempdir(), f"cudalab-{name}.lock")
     with suppress(FileExistsError):
         file.touch(exist_ok=False)
         file.chmod(0o444)  # whatever the umask
     with file.open() as lock:
-        deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
-        while not _try_to_lock(lock.fileno(), mode):
-            if time.monotonic() > deadline:  # as when someone has suspended their check
-                raise CudalabError(f"another check has held the GPU, and {file}, for {_LONGEST_WAIT_SECONDS} s")
-            time.sleep(_PAUSE_SECONDS)
+        if not try_lock(lock.fileno(), seconds=_LONGEST_WAIT_SECONDS, shared=shared):  # its holder may be suspended
+            raise CudalabError(f"another check has held the GPU, and {file}, for {_LONGEST_WAIT_SECONDS} s")
         yield
-
-
-def _try_to_lock(descriptor: int, mode: int) -> bool:
-    try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

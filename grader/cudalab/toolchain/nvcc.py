@@ -13,8 +13,9 @@ from pathlib import Path
 
 from cudalab.errors import CudalabError
 from cudalab.health import expect_no_shortage
+from cudalab.locks import locked
 from cudalab.memo import remembered
-from cudalab.paths import cache_folder, locked, temporary_folder
+from cudalab.paths import cache_folder, temporary_folder
 from cudalab.toolchain.diagnostics import expect_tool_not_killed
 
 # The emulator's libcudart has the ABI of this major version.

@@ -16,7 +16,8 @@ from cudalab import paths
 from cudalab.course import COURSE_FILE, Course, course_text
 from cudalab.errors import CudalabError
 from cudalab.labs import MANIFEST, Lab, files_under
-from cudalab.workspace.layout import FORMAT, MARKER, blank, find_workspace, lab_folder
+from cudalab.regions import blank
+from cudalab.workspace.layout import FORMAT, MARKER, find_workspace, lab_folder
 
 REQUIREMENTS = "requirements.txt"
 _TEMPLATE = Path(__file__).parent / "template"

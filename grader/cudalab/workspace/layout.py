@@ -6,10 +6,10 @@ from pathlib import Path
 
 from cudalab import paths
 from cudalab.decoding import plain_source
-from cudalab.errors import CudalabError
+from cudalab.errors import CudalabError, expect_known_format
 from cudalab.labs import Lab
 from cudalab.manifest import read_toml
-from cudalab.regions import skeleton_of
+from cudalab.regions import blank
 
 FORMAT = 1
 MARKER = "cudalab.toml"
@@ -21,16 +21,11 @@ def find_workspace(start: Path | None = None) -> Path | None:
     start = Path(os.path.abspath(start or "."))
     for folder in start, *start.parents:
         if os.path.isfile(folder / MARKER):
-            check_format(read_toml(folder / MARKER).get("format", FORMAT), FORMAT, folder / MARKER)
+            expect_known_format(read_toml(folder / MARKER).get("format", FORMAT), FORMAT, folder / MARKER)
             return folder
         if paths.IS_CHECKOUT and folder == paths.ROOT:
             return folder
     return None
-
-
-def check_format(found: object, known: int, file: Path) -> None:
-    if not isinstance(found, int) or found > known:
-        raise CudalabError(f"{file} has format {found}, which needs a later cudalab")
 
 
 def state_folder(workspace: Path) -> Path:
@@ -77,13 +72,6 @@ def is_packaged(file: Path) -> bool:
 def lab_here(labs: list[Lab]) -> Lab | None:
     """The lab whose folder is the current directory."""
     return next((lab for lab in labs if Path(lab.file).is_file() and working_file(lab) == Path(lab.file)), None)
-
-
-def blank(lab: Lab) -> bytes:
-    """The skeleton as it was published. In a checkout, the student may have filled in the lab's own."""
-    if lab.reference.exists():
-        return skeleton_of(lab.reference).encode()
-    return (lab.stored_skeleton if lab.stored_skeleton.exists() else lab.skeleton).read_bytes()
 
 
 def is_started(lab: Lab, file: Path) -> bool:

@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from cudalab import paths
+from cudalab.errors import expect_known_format
 from cudalab.includes import read_sources
 from cudalab.labs import Lab
+from cudalab.locks import locked
 from cudalab.workspace.layout import (
     STATE,
-    check_format,
     find_workspace,
     is_started,
     lab_folder,
@@ -85,7 +86,7 @@ def load(lab: Lab, source: Path) -> Progress:
     file = _file(lab, source)
     try:
         fields = json.loads(file.read_bytes())
-        check_format(fields.pop("format"), FORMAT, file)
+        expect_known_format(fields.pop("format"), FORMAT, file)
         return Progress(**fields)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return Progress()  # the next check makes it again
@@ -100,7 +101,7 @@ def updating(lab: Lab, source: Path) -> Iterator[Progress]:
             if workspace := _workspace_of(lab, source):
                 state_folder(workspace)
             file.parent.mkdir(exist_ok=True)
-            lock.enter_context(paths.locked(file.parent.with_suffix(".lock")))
+            lock.enter_context(locked(file.parent.with_suffix(".lock")))
         progress = load(lab, source)
         before = asdict(progress)
         yield progress

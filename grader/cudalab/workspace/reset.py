@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cudalab import paths
 from cudalab.labs import Lab
+from cudalab.regions import blank
 from cudalab.workspace import progress
-from cudalab.workspace.layout import blank
 
 
 def reset(lab: Lab, file: Path) -> Path | None:

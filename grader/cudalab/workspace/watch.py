@@ -18,9 +18,10 @@ from pathlib import Path
 import click
 
 from cudalab import paths
+from cudalab.check import load_tests_runner
 from cudalab.errors import CudalabError
 from cudalab.includes import read_sources
-from cudalab.interrupts import STOP_SIGNALS, ending_with_us, unwinding_on_stop_signals
+from cudalab.interrupts import STOP_SIGNALS, ending_with_us, stop_signals_blocked, unwinding_on_stop_signals
 from cudalab.labs import Lab
 from cudalab.record import Record
 from cudalab.reports.terminal import render
@@ -76,7 +77,10 @@ class Watcher:
 
     def run(self, first: Lab | None) -> None:
         """Until q or Ctrl-C."""
-        _warm_up()
+        # Each check is a fork of this process, and finds the slow work done.
+        paths.native()
+        find_nvcc()
+        load_tests_runner()
         with Keyboard() as self._keyboard:
             try:
                 self._clear()
@@ -131,12 +135,9 @@ class Watcher:
         self._lab = lab
         ours, theirs = multiprocessing.Pipe(duplex=False)
         process = multiprocessing.get_context("fork").Process(target=self._check_and_send, args=(fresh, ours, theirs))
-        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until both sides are ready for them
-        try:
+        with stop_signals_blocked():
             process.start()
             self._checking = process, ours
-        finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         theirs.close()
 
     def _check_and_send(self, fresh: bool, watchers_end: Connection, results: Connection) -> None:
@@ -185,12 +186,3 @@ class Watcher:
     def _say(self, text: str) -> None:
         keys = f"\n{click.style(_KEYS, dim=True)}\n" if self._keyboard.descriptors else ""
         click.echo(f"{text}\n{keys}")
-
-
-def _warm_up() -> None:
-    """Each check is a fork of this process, and finds the slow imports done."""
-    paths.native()
-    find_nvcc()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    import cudalab.check
-    import cudalab.plugin  # noqa: F401

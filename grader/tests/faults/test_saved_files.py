@@ -9,8 +9,9 @@ from cudalab.classroom.sheets import read_sheet
 from cudalab.decoding import plain_source
 from cudalab.labs import find_lab
 from cudalab.manifest import read_toml
+from cudalab.regions import blank
 from cudalab.toolchain.diagnostics import look_alike_in
-from cudalab.workspace.layout import blank, is_started
+from cudalab.workspace.layout import is_started
 
 SAVES = {
     "bom": lambda text: text.encode("utf-8-sig"),

@@ -64,3 +64,10 @@ def test_awkward_paths_everywhere_and_files_from_notepad(tmp_path, reference):
         assert done.returncode == 1, done.stderr
         assert b"if (GUARD) c[i]" in done.stdout + done.stderr
         assert json.loads((top / "out.json").read_text())["findings"][0]["locations"] == [place]
+
+
+def test_a_package_that_only_some_commands_need_is_named_with_its_remedy(cudalab, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['yaml'] = None\n")
+    done = cudalab("grade", ".", "--lab=vector-add", "--out=out", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+    assert "yaml" in done.stderr and "bootstrap.py" in done.stderr

@@ -9,6 +9,7 @@ import csv
 import io
 import random
 import sys
+import warnings
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,12 +62,13 @@ def answer(number=0, **changes):
     return ANSWER.format(**plain | {"i": f"index{number}", "threads": (256, 512)[number % 2]} | changes)
 
 
-def zipped(files):
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", compression) as archive, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of a name that is there twice
+        for name, text in files.items() if isinstance(files, dict) else files:
+            archive.writestr(name, text)
+    return content.getvalue()
 
 
 def kinds(number):

@@ -11,7 +11,8 @@ import pytest
 
 from cudalab.classroom import tasks
 from cudalab.classroom.hand_in import HandIn, Identity
-from cudalab.classroom.store import Assignment
+from cudalab.classroom.regrade import labs_of
+from cudalab.classroom.store import AssignedLab, Assignment, DamagedFile, Store
 from cudalab.labs import find_lab
 
 GRADE = ["grade", "class", "--lab", "vector-add", "--out", "out", "--backend", "emulator"]
@@ -105,3 +106,18 @@ def test_a_check_that_is_killed_is_tried_again_and_is_then_an_error(monkeypatch,
     records = []
     tasks.check_all([task], Assignment(7, "emulator", "emulator"), 1, lambda _, record: records.append(record))
     assert [record.score for record in records] == [score]
+
+
+def test_regrade_finds_a_lab_that_was_graded_beside_the_course_by_its_path(tmp_path):
+    (tmp_path / "secret.py").touch()
+    (tmp_path / "course.toml").write_text('[[labs]]\nid = "scan"\nhidden = "secret.py"')
+    labs = [AssignedLab(lab.id, lab.title, 100, str(lab.folder)) for lab in map(find_lab, ("scan", "bfs"))]
+    assignment = Assignment(7, "emulator", "emulator", labs, course=str(tmp_path / "course.toml"))
+    assert [(lab.id, bool(lab.hidden)) for lab in labs_of(assignment, [])] == [("scan", True), ("bfs", False)]
+
+
+@pytest.mark.parametrize("content", ['{"form', "{}", "[]"])
+def test_a_damaged_file_of_the_output_is_named(tmp_path, content):
+    (tmp_path / "assignment.json").write_text(content)
+    with pytest.raises(DamagedFile, match=r"assignment\.json is damaged"):
+        Store(tmp_path).assignment()

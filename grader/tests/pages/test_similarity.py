@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import shutil
 from functools import cache
 
 import pytest
@@ -69,6 +70,15 @@ def test_the_reference_never_becomes_common():
     copies = {f"copier{seed}": copy_of(SCAN.reference.read_text(), seed=seed) for seed in range(14)}
     assert pairs(copies | {"own": ANSWERS["own0"]}) >= {(who, "scan.cu") for who in copies}
     assert pairs({"copier": copy_of((SCAN.solutions / "tuned.cu").read_text())}) == {("copier", "tuned.cu")}
+
+
+def test_a_skeleton_that_the_instructor_has_filled_in_hides_no_copy(tmp_path):
+    for folder in SCAN.folder, SCAN.solutions:
+        shutil.copytree(folder, tmp_path / folder.parent.name / folder.name)
+    lab = find_lab(str(tmp_path / "labs" / SCAN.folder.name))
+    lab.skeleton.write_text(ANSWERS["own7"])
+    works = [Work("class", who, who, files_of(ANSWERS["own7"]).copy) for who in "ab"]
+    assert len(compare(works, Given(lab)).leads) == 1
 
 
 def test_what_most_of_the_class_wrote_is_discounted():

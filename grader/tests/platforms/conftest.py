@@ -1,8 +1,6 @@
-import io
-import warnings
-import zipfile
 from functools import cache
 
+import made_up
 import pytest
 
 from cudalab.classroom.hand_in import HandIn, Identity
@@ -20,15 +18,6 @@ def manifests_are_read_once(monkeypatch):
     monkeypatch.setattr(choice, "bundled_labs", _bundled_labs)
 
 
-def _zipped(files, compression=zipfile.ZIP_DEFLATED):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", compression) as archive, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of a name that is there twice
-        for name, text in files.items() if isinstance(files, dict) else files:
-            archive.writestr(name, text)
-    return content.getvalue()
-
-
 def _written(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -41,7 +30,7 @@ def _written(folder, files):
 
 @pytest.fixture
 def zipped():
-    return _zipped
+    return made_up.zipped
 
 
 @pytest.fixture
@@ -56,7 +45,7 @@ def download(request, tmp_path):
     def make(files):
         if request.param == "folder":
             return _written(tmp_path / "class", files)
-        return _written(tmp_path, {"class.zip": _zipped(files)}) / "class.zip"
+        return _written(tmp_path, {"class.zip": made_up.zipped(files)}) / "class.zip"
 
     return make
 

@@ -7,7 +7,7 @@ import pytest
 from cudalab.classroom.intake import hand_in_from_file, hand_in_from_folder
 from cudalab.labs import find_lab
 from cudalab.paths import COMMON_INCLUDE
-from cudalab.workspace.layout import blank
+from cudalab.regions import blank
 
 LAB = find_lab("vector-add")
 SKELETON = blank(LAB)

@@ -8,7 +8,7 @@ import pytest
 
 from cudalab.classroom.gradebook import write_gradebook
 from cudalab.classroom.hand_in import Identity
-from cudalab.classroom.marks import load_marks
+from cudalab.classroom.marks import marked_answers
 from cudalab.classroom.overrides import Override
 from cudalab.classroom.sheets import parse_number
 from cudalab.errors import CudalabError
@@ -68,7 +68,8 @@ def test_no_name_or_output_becomes_a_formula(graded):
 def test_overrides_as_people_save_them(graded, text):
     store = graded({"Zoë": 50})
     (store.folder / "overrides.csv").write_bytes(text.encode())
-    assert load_marks(store)["Zoë"].labs["vector-add"].override == Override(7.5, "ill")
+    [(marks, _)] = marked_answers(store)
+    assert marks.labs["vector-add"].override == Override(7.5, "ill")
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,7 @@ def test_overrides_outlive_a_student_a_name_and_a_lab(graded):
     assignment.labs.pop()
     store.save_assignment(assignment)
     (store.folder / "overrides.csv").write_text(HEADER + "old_1,vector-add,9,a\ngone_2,vector-add,8,b\n1,scan,7,c")
-    assert {student: marks.total for student, marks in load_marks(store).items()} == {"new_1": 9}
+    assert {marks.student.id: marks.total for marks, _ in marked_answers(store)} == {"new_1": 9}
 
 
 def test_numbers():

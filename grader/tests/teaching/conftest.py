@@ -1,8 +1,5 @@
-import subprocess
-
 import pytest
 
-from cudalab import paths
 from cudalab.course import load_course
 
 # 4243 and 7.25 stand for what must stay secret.
@@ -12,17 +9,6 @@ def test_launch_in_secret(student, rng, public):
     want = 7.25 * arguments["x"].values
     student.call("launchScale", **arguments | {"factor": 7.25}).expect("x", want, rtol=1e-6)
 """
-
-
-@pytest.fixture(scope="session")
-def run_in():
-    def run(folder, *words, status=0):
-        done = subprocess.run([*paths.OWN_COMMAND, *map(str, words)], cwd=folder, capture_output=True, text=True)
-        assert done.returncode == status, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr
-        return done.stdout + done.stderr
-
-    return run
 
 
 @pytest.fixture(scope="session")

@@ -38,7 +38,7 @@ def test_a_workspace_made_from_a_course_follows_it_elsewhere(tmp_path, tmp_path_
     workspace = tmp_path_factory.mktemp("elsewhere")
     assert cudalab("init", workspace).returncode == 0
     assert [folder.name for folder in (workspace / "labs").iterdir()] == ["02-vector-add"]
-    assert load_course(workspace).backend == "gpu"
+    assert load_course(workspace).pins.backend == "gpu"
 
 
 @pytest.mark.parametrize(

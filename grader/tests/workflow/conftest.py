@@ -1,4 +1,4 @@
-import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,28 +13,23 @@ WRONG_GUARD = "if (i < n) c[i]", "if (i <= n) c[i]"
 @dataclass
 class Workspace:
     root: Path
+    run_in: Callable
 
     @property
     def file(self):
         return self.root / "labs" / "02-vector-add" / "vector_add.cu"
 
-    def __call__(self, *words, status=0, cwd=None, **options):
-        done = subprocess.run(
-            [*paths.OWN_COMMAND, *map(str, words)], cwd=cwd or self.root, capture_output=True, text=True, **options
-        )
-        assert done.returncode == status, done.stdout + done.stderr
-        assert "Traceback" not in done.stderr
-        assert "\x1b" not in done.stdout + done.stderr
-        return done.stdout + done.stderr
+    def __call__(self, *words, cwd=None, **options):
+        return self.run_in(cwd or self.root, *words, **options)
 
 
 @pytest.fixture
-def workspace(tmp_path, monkeypatch):
+def workspace(tmp_path, monkeypatch, run_in):
     """A new one, in a folder with an awkward name, and on the emulator."""
     paths.native()
     find_nvcc()
     monkeypatch.setenv("CUDALAB_BACKEND", "emulator")
-    made = Workspace(tmp_path / "my läbs, 第1")
+    made = Workspace(tmp_path / "my läbs, 第1", run_in)
     made("init", made.root, cwd=tmp_path)
     return made
 

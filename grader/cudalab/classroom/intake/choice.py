@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from cudalab.classroom.hand_in import HandIn
 from cudalab.classroom.intake.headers import Ambiguous, Headers, plain
@@ -11,8 +12,8 @@ from cudalab.classroom.intake.listing import MOST_SOURCE_BYTES, File, latest
 from cudalab.classroom.intake.names import BACKUP, CLOSED_ARCHIVE, has_words, letters, listed
 from cudalab.classroom.intake.tree import Refused
 from cudalab.decoding import plain_source
-from cudalab.labs import Lab, bundled_labs
-from cudalab.workspace.layout import blank
+from cudalab.labs import Lab, bundled_labs, id_of, plain_name
+from cudalab.regions import blank
 
 _MOST_CANDIDATES = 30
 _OTHER_ENDINGS = (".cpp", ".cc", ".c", ".cuda", ".cu.cu", ".txt")
@@ -100,8 +101,7 @@ class Chooser:
 
     @cached_property
     def _functions(self) -> set[bytes]:
-        exports = plain_source(self._lab.exports.read_bytes())
-        return set(re.findall(rb"^CUDALAB_(?:FUNCTION|KERNEL|ADAPTED)\((\w+)", exports, re.M))
+        return {name.encode() for name, _ in self._lab.exported()}
 
     def _is_untouched(self, file: File) -> bool:
         return b"\n".join(plain(file.read())).split() in ([], self._skeleton)
@@ -129,4 +129,4 @@ def _is_in_workspace(file: File) -> bool:
 
 
 def _folder_id(file: File) -> str:
-    return re.sub(r"^\d+-", "", posixpath.basename(posixpath.dirname(file.place))).lower().replace("_", "-")
+    return plain_name(id_of(Path(file.place).parent))

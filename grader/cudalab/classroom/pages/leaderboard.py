@@ -65,7 +65,7 @@ class Board:
 
 
 def enter(boards: dict[str, Board], record: Record, pseudonym: str) -> None:
-    if any(step.status != "pass" and step.cause != "slow" for step in record.steps):
+    if not record.is_right:
         return
     for step in record.steps:
         if "ratio" in (figures := step.measurement):

@@ -5,7 +5,7 @@ from typing import Any
 
 from cudalab.course import Course
 from cudalab.labs import Lab
-from cudalab.record import Record, StepResult
+from cudalab.record import Record
 from cudalab.reports.text import printable
 
 _LONGEST_OUTPUT = 4000  # characters of one test
@@ -21,7 +21,7 @@ def points_factors(course: Course) -> dict[str, float]:
     if len(course.labs) == 1:
         return {course.labs[0].id: 1}
     per_weight = 100 / sum(course.weights.values())
-    return {lab.id: per_weight * course.weights[lab.id] / sum(step.points for step in lab.steps) for lab in course.labs}
+    return {lab.id: per_weight * course.weights[lab.id] / lab.points for lab in course.labs}
 
 
 def results(course: Course, records: Mapping[str, Record], visibility: str) -> dict[str, Any]:
@@ -66,13 +66,10 @@ def _tests(lab: Lab, record: Record | None, factor: float) -> list[dict[str, Any
 def _leaderboard(record: Record) -> list[dict[str, Any]]:
     """Only an answer that is right in every step competes."""
 
-    def is_right(step: StepResult) -> bool:
-        return step.status == "pass" or step.cause == "slow"
-
     return [
         {"name": f"{record.lab} {step.id}: time over the reference's", "value": round(ratio, 3), "order": "asc"}
         for step in record.steps
-        if (ratio := step.measurement.get("ratio")) and all(map(is_right, record.steps))
+        if (ratio := step.measurement.get("ratio")) and record.is_right
     ]
 
 

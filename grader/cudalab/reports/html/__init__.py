@@ -9,7 +9,7 @@ import jinja2
 from cudalab.record import Record
 from cudalab.reports.html import costs, listing, pictures, speed
 from cudalab.reports.terminal import MARKS
-from cudalab.reports.text import printable
+from cudalab.reports.text import counted, printable
 
 
 def render(record: Record, *, student: str = "") -> str:
@@ -36,7 +36,7 @@ def _environment() -> jinja2.Environment:
         "prose": _prose,
         "file_name": lambda path: printable(PurePath(path).name),
         "points": lambda score: f"{round(score, 2):g}",
-        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "counted": counted,
     }
     templates.globals |= {"marks": MARKS, "costs": costs, "listing": listing, "pictures": pictures, "speed": speed}
     return templates

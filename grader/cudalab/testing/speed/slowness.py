@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from cudalab.emulator import Cost, Location
 from cudalab.execution.session import Session
+from cudalab.reports.text import counted
 from cudalab.testing.speed.modelling import MULTIPROCESSORS, Timing, costs_on_card
 from cudalab.testing.speed.projection import Batch, Chore, Line, Source
 
@@ -49,13 +50,13 @@ def _losses(own: Timing, reference: Timing) -> list[float]:
 
 
 def _about_chore(chore: Chore, seconds: float) -> str:
-    size = f"{chore.bytes / 1e6:,.0f} MB" if chore.bytes >= 1e6 else _count(chore.bytes, "byte")
+    size = f"{chore.bytes / 1e6:,.0f} MB" if chore.bytes >= 1e6 else counted(chore.bytes, "byte")
     what = {
-        "memset": f"Setting {size} with {_count(chore.count, 'memset')}",
-        "copy": f"Copying {size} within the device, in {_count(chore.count, 'call')},",
-        "transfer": f"Copying {size} between host and device, in {_count(chore.count, 'call')},",
+        "memset": f"Setting {size} with {counted(chore.count, 'memset')}",
+        "copy": f"Copying {size} within the device, in {counted(chore.count, 'call')},",
+        "transfer": f"Copying {size} between host and device, in {counted(chore.count, 'call')},",
         "alloc": f"Allocating and freeing {size} on every call",
-        "sync": f"Waiting for the device {_count(chore.count, 'time')}",
+        "sync": f"Waiting for the device {counted(chore.count, 'time')}",
     }
     return f"{what[chore.kind]} takes about {1000 * seconds:.2g} ms. Can the function do without that?"
 
@@ -110,21 +111,21 @@ class _Kernel:
     def _about_launch(self) -> str:
         """Empty unless the fault is in how often, or in what shape, the kernel is launched."""
         batch, rival, kernel = self._batch, self._rival, self._batch.kernel
-        shape = f"{kernel} runs as {_count(batch.blocks, 'block')} of {_count(batch.threads, 'thread')}"
-        theirs = f"The reference has {_count(rival.blocks, 'block')} of {rival.threads:,}."
+        shape = f"{kernel} runs as {counted(batch.blocks, 'block')} of {counted(batch.threads, 'thread')}"
+        theirs = f"The reference has {counted(rival.blocks, 'block')} of {rival.threads:,}."
         threads, their_threads = batch.blocks * batch.threads, rival.blocks * rival.threads
         launches = sum(each.launches for each in self._theirs)
         repeats = batch.launches >= _CLEARLY * launches and threads >= their_threads
         if repeats or (self._bound == "launch overhead" and batch.launches > launches):
             cost = "Each launch goes over all the data." if repeats else "Each does too little to pay for its start."
-            return f"{kernel} is launched {_count(batch.launches, 'time')}, where the reference has {launches}. {cost}"
+            return f"{kernel} is launched {counted(batch.launches, 'time')}, where the reference has {launches}. {cost}"
         if self._bound == "block scheduling":
             return f"{shape}. Each has so little to do that they end faster than the device can start them. {theirs}"
         if batch.blocks * batch.streams * _CLEARLY < min(MULTIPROCESSORS, rival.blocks):
             return f"{shape}, so many of the {MULTIPROCESSORS} multiprocessors have nothing to do. {theirs}"
         if self._bound == "latency" and _resident_threads(batch) * _CLEARLY <= _resident_threads(rival):
             fitting, limit = batch.occupancy["blocks_per_multiprocessor"], batch.occupancy["limited_by"]
-            cause = f"it has room for {_count(fitting, 'block')}" + f", by its {limit}" * (limit != "blocks")
+            cause = f"it has room for {counted(fitting, 'block')}" + f", by its {limit}" * (limit != "blocks")
             cause = "the grid has no more" if batch.blocks < fitting * MULTIPROCESSORS else cause
             return (
                 f"{shape}. A multiprocessor holds {_resident_threads(batch):,.0f} threads at once, since {cause}. "
@@ -221,7 +222,3 @@ def _bad_pattern(line: Line) -> str:
 def _resident_threads(batch: Batch) -> float:
     blocks = min(batch.occupancy["blocks_per_multiprocessor"], max(batch.blocks * batch.streams / MULTIPROCESSORS, 1))
     return float(blocks * batch.threads)
-
-
-def _count(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'s' * (number != 1)}"
