@@ -4,7 +4,7 @@ import numpy as np
 
 from cudalab.testing import Failure, In, Out, WaitsFor, Workload
 
-LONG = 200_000_000
+LONG = 200_000_001  # a float cannot hold it
 
 
 def problem(rng, n):
@@ -60,7 +60,7 @@ def test_launch_covers_a_long_array(emulated, rng):
     if len(dry.call("launchVecAdd", **arguments).launches) == 1:
         call = dry.call("launchVecAdd", **arguments | {"n": LONG})
         if len(call.launches) == len(launches_of_vec_add(call)) == 1:
-            threads = threads_of(call.launches[0])
+            threads = threads_of(emulated, rng, call.launches[0])
             if threads < LONG and elements_per_thread(emulated, rng) == 1:
                 expect_threads(call, threads, LONG)
 
@@ -69,8 +69,14 @@ def launches_of_vec_add(call):
     return [launch for launch in call.launches if launch.kernel.partition("<")[0] == "vecAdd"]
 
 
-def threads_of(launch):
-    return launch.grid[0] * launch.block[0]
+def threads_of(emulated, rng, launch):
+    """Those in y and z count only if the kernel gives them elements of their own."""
+    along_x, in_all = launch.grid[0] * launch.block[0], math.prod(launch.grid) * math.prod(launch.block)
+    if in_all == along_x:
+        return along_x
+    grid, block = ([min(size, 2) for size in extent] for extent in (launch.grid, launch.block))
+    call = emulated.using(block_instructions=100_000).tolerant.launch("vecAdd", grid, block, **problem(rng, 64)[0])
+    return in_all if call.written("c") >= math.prod(grid + block) else along_x
 
 
 def elements_per_thread(emulated, rng):
@@ -101,7 +107,7 @@ def judge_without_the_result(emulated, rng, call, n):
         if {first - skipped, second - skipped} != {a, b} or not 0 <= skipped <= 4 * (n - count):
             raise call.wrong("wrong arguments", "vecAdd was not given a, b, c and n.", cause="wrong-arguments")
         handed += count
-        reached += min(count, threads_of(launch))
+        reached += min(count, threads_of(emulated, rng, launch))
     if reached < n:
         each = elements_per_thread(emulated, rng)
         if each == 0 or (call.gave_up and handed < n):

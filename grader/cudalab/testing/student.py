@@ -221,11 +221,10 @@ class Student:
         """Reads the arrays back, and checks those that should not have changed."""
         if self.on_gpu and (call.failure or call.gave_up):
             return
-        try:
-            call.arrays = staged.read()
-        except DeviceError:
-            if not any(api.name == "cudaDeviceReset" for api in call.api_calls()):
-                raise
+        call.arrays = staged.read()
+        # The emulator spares the grader's arrays, and a card does not.
+        on_device = any(staged.arguments[name].on != "host" for name in staged.buffers)
+        if on_device and not call.gave_up and any(api.name == "cudaDeviceReset" for api in call.api_calls()):
             detail = "That destroys every array on the device, the caller's too."
             call.failure = call.failure or call.wrong(f"{call.function} reset the device", detail, cause="device-reset")
         if (device := self.session().device) and not call.failure and not call.gave_up:
