@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from cudalab.classroom.grade import Tally
+from cudalab.classroom.marks import marked_answers
 from cudalab.classroom.regrade import Change
 from cudalab.classroom.store import Store
 from cudalab.record import Record
@@ -47,18 +48,22 @@ def progress_line() -> Iterator[Callable[[Tally], None]]:
 def summary(store: Store, tally: Tally, shown_folder: Path) -> tuple[str, int]:
     """The text, and how many records are errors."""
     assignment = store.assignment()
-    scores: dict[str, list[int]] = defaultdict(list)
-    errors, others = [], list(assignment.strays)
-    for student, answers in store.answers():
+    scores: dict[str, list[float]] = defaultdict(list)
+    errors = 0
+    blanks, others = [], list(assignment.strays)
+    for student_marks, answers in marked_answers(store):
         for lab_id, answer in answers.items():
-            record = answer.record
-            if record.score is None:
-                reason = next(step.message for step in record.steps if step.status == "error")
-                errors.append(f"{student.id}, {lab_id}: {reason}")
+            mark, who = student_marks.labs[lab_id], f"{student_marks.student.id}, {lab_id}"
+            errors += mark.raw is None
+            if mark.score is None:
+                reason = next(step.message for step in answer.record.steps if step.status == "error")
+                blanks.append(f"{who}: {reason}")
                 continue
-            scores[lab_id].append(record.score)
-            if answer.hand_in.problem:
-                others.append(f"{student.id}, {lab_id}: {answer.hand_in.note}")
+            scores[lab_id].append(mark.score)
+            if mark.raw is None:
+                others.append(f"{who}: it could not be checked, and has the mark that you set")
+            elif answer.hand_in.problem and not mark.override:
+                others.append(f"{who}: {answer.hand_in.note}")
 
     counts = {"checked": tally.checked, "unchanged": tally.unchanged, "with no file to check": tally.uncheckable}
     work = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
@@ -71,12 +76,12 @@ def summary(store: Store, tally: Tally, shown_folder: Path) -> tuple[str, int]:
             lines.append(
                 f"  {lab.id:<{width}}   median {statistics.median(marks):g} of {lab.max_score}, {full} with full marks"
             )
-    lines += _listed("No score until a person has looked", errors) + _listed("Also to review", others)
+    lines += _listed("No score until a person has looked", blanks) + _listed("Also to review", others)
     lines += [
         "",
         f"The gradebook is {shown_folder / 'gradebook.csv'}, and the class page {shown_folder / 'class.html'}.",
     ]
-    return "\n".join(lines), len(errors)
+    return "\n".join(lines), errors
 
 
 def describe_change(change: Change) -> str:

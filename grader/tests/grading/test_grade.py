@@ -75,7 +75,10 @@ def test_a_second_run_checks_only_what_changed(cudalab, hand_in, results, tmp_pa
 def test_regrade_settles_an_ambiguous_hand_in_and_shows_what_changed(cudalab, hand_in, results, tmp_path):
     hand_in("one/first", made_up.answer(first=1))
     hand_in("one/second", BROKEN)
-    assert cudalab(*GRADE).returncode == 2
+    assert "No score until" in cudalab(*GRADE).stdout
+    (tmp_path / "out" / "overrides.csv").write_text("student,lab,score,reason\none,vector-add,40,by eye\n")
+    done = cudalab(*GRADE)
+    assert (done.returncode, "No score until" in done.stdout, "median 40" in done.stdout) == (2, False, True)
     done = cudalab("regrade", "ONE", "--out", "out", "--file", "class/one/first/vector_add.cu")
     assert "no score -> 90" in done.stdout, done.stderr
     assert "1 unchanged" in cudalab(*GRADE).stdout
