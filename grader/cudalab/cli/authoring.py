@@ -55,17 +55,19 @@ def skeleton(lab_names: tuple[str, ...]) -> None:
 @options.backend
 @options.seed
 @click.option("--seeds", type=click.IntRange(min=1), default=1, metavar="N", help="Check each file with N seeds.")
-@click.option("--only", default="", metavar="TEXT", help="Verify only the files whose names have this in them.")
+@click.option("--only", multiple=True, metavar="TEXT", help="Only the files whose names have this. May be repeated.")
 @click.option("--show", is_flag=True, help="Show each file's check, as a student would see it.")
-def verify(lab_names: tuple[str, ...], backend: str, seed: int | None, seeds: int, only: str, show: bool) -> None:
+def verify(
+    lab_names: tuple[str, ...], backend: str, seed: int | None, seeds: int, only: tuple[str, ...], show: bool
+) -> None:
     """Prove that skeletons score 0, solutions pass, and each mistake fails for its stated reason."""
     from cudalab.author import cases_of, verify_all
     from cudalab.reports.terminal import render
 
     labs = list(map(lab_named, lab_names)) or labs_here()
-    cases = [case for lab in labs for case in cases_of(lab) if only in case.name]
+    cases = [case for lab in labs for case in cases_of(lab) if not only or any(text in case.name for text in only)]
     if not cases:
-        raise CudalabError(f"no file has {only} in its name")
+        raise CudalabError(f"no file has {' or '.join(only)} in its name")
     failed = 0
     for case, record, problems in verify_all(cases, backend, seed, seeds):
         failed += bool(problems)
