@@ -68,12 +68,23 @@ def test_a_compile_error_is_nvccs_message_at_the_students_line(check, reference)
     [
         ("int x = 2 \u2212 1;", "U+2212 (minus sign)"),
         ("void f() {\n", "closing brace"),
+        ("struct Last {}", 'expected a ";"'),
+        ("PK\3\4\0\0\1", "is not text"),
         (f'#include "{LAB.reference}"', "from the solutions"),
         ('extern "C" cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaSuccess; }', "defines cudaEvent"),
         ("__global__ void k(int* p) { __shared__ int s[20000]; s[*p] = 1; *p = s[p[1]]; }", "too much shared"),
         (" " * (2 << 20), "larger than 1 MiB"),
     ],
-    ids=["pasted", "open brace", "includes the solution", "patches the runtime", "ptxas", "huge"],
+    ids=[
+        "pasted",
+        "open brace",
+        "unfinished",
+        "binary",
+        "includes the solution",
+        "patches the runtime",
+        "ptxas",
+        "huge",
+    ],
 )
 def test_a_file_that_cannot_be_built_fails_and_says_why(check, source, says):
     result = check(source)
@@ -92,6 +103,13 @@ def test_a_missing_function_costs_only_its_own_step(check, reference):
     result = check(declared_only.replace("report(", "tell("))
     assert result.having("pass") == ["kernel", "launch", "timing", "speed"]
     assert result["validation"]["cause"] == result["report"]["cause"] == "missing-function"
+
+
+def test_a_missing_return_fails_on_any_compiler_and_common_names_are_the_students(check, reference):
+    source = reference.replace("    return true;\n", "") + "int gridOf, blockOf;\n#define Shape 1\n#define Export\n"
+    result = check(source)
+    assert result.having("pass") == ["kernel", "launch", "timing", "report", "speed"]
+    assert "must return a value" in result["validation"]["message"]
 
 
 def test_an_empty_kernel_leaves_the_launch_and_the_timer_their_points(check, reference):

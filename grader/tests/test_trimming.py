@@ -124,6 +124,13 @@ def test_the_trimmed_build_succeeds_with_the_same_device_code_and_warnings(tmp_p
     assert trimmed.warnings == whole.warnings
 
 
+def test_a_definition_that_hides_in_an_unused_class_is_linked(tmp_path):
+    (library := tmp_path / "lib").mkdir()
+    (library / "a.h").write_text("struct Host { friend int hidden() { return 0; } };\ninline int hidden();\n")
+    (source := tmp_path / "a.cu").write_text('#include "lib/a.h"\nint main() { return hidden(); }\n')
+    assert build_program(BuildRequest([source], tmp_path / "build", library_folders=[library])).executable.exists()
+
+
 def test_a_macro_that_breaks_an_unused_part_of_a_header_is_still_an_error(tmp_path):
     (source := tmp_path / "a.cu").write_text("#define inet_addr 1\n#include <arpa/inet.h>\nint main() {}\n")
     with pytest.raises(CompileError, match=r"inet\.h"):

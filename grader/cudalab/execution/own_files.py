@@ -68,7 +68,10 @@ class OwnFiles:
         return folder / next(iter(self.texts)).relative_to("/")
 
     def explain(self, error: CompileError) -> CompileError:
-        """The compiler takes a refused file for one that is missing or locked."""
+        """The compiler takes a refused file for one that is missing or locked, and a binary one for bad code."""
+        for name, text in self.texts.items():
+            if b"\0" in text.rstrip(b"\0"):
+                return CompileError(f"error: {name.name} is not text. Is it a program, an archive or a document?")
 
         def reason(complaint: re.Match[str]) -> str:
             why = next((why for name, why in self.refused.items() if complaint[1].endswith(name)), None)

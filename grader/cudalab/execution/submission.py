@@ -22,6 +22,8 @@ from cudalab.toolchain.detours import way_to_copy, way_to_folder
 from cudalab.toolchain.nvcc import CUDA_MAJOR
 
 _HARNESS = "libcudalab-harness.so"
+# Before g++ 13, a function that lacks its `return` gives whatever a register holds, which may well pass.
+_TRAP_MISSING_RETURNS = "-Xcompiler=-fsanitize=return,-fsanitize-undefined-trap-on-error"
 
 
 class Submission:
@@ -79,7 +81,7 @@ class Submission:
         headers = way_to_folder(paths.HARNESS_INCLUDE, folder)
         flags = ["-std=c++17", f"-I{headers}", f"-I{folder}", "-DCUDALAB_SUBMISSION=<submission.h>"]
         # Hidden, a student's global called `write` cannot stand in for the C library's.
-        flags += ["-Xcompiler=-fvisibility=hidden", *self.lab.flags]
+        flags += ["-Xcompiler=-fvisibility=hidden", _TRAP_MISSING_RETURNS, *self.lab.flags]
         harness = folder / "harness"
         request = BuildRequest(
             [self._copy_unit(folder)],
@@ -98,7 +100,7 @@ class Submission:
         try:
             builder.compile()
         except CompileError as error:
-            raise self.files.explain(error) from None
+            raise self.files.explain(self._without_shim(error)) from None
         build = builder.build
         # A #line can name any file.
         build.sources = [file for file in self.files.texts if file in build.sources]
@@ -118,6 +120,17 @@ class Submission:
         shim = OwnFiles(self.lab, self.lab.exports, self.lab.folder)
         shim.gather()
         return way_to_copy(shim.copy_to(folder / "shim"), folder)
+
+    def _without_shim(self, error: CompileError) -> CompileError:
+        """What a file leaves unfinished runs on into the shim. Compiled alone, it gets nvcc's own error."""
+        if {found.file for found in error.diagnostics} - {""} == {str(self.lab.exports)}:
+            alone = self.sandbox.build_folder / "alone.cu"
+            alone.write_text("#include CUDALAB_SUBMISSION\n")
+            try:
+                self._builder.compile_source(1, alone)
+            except CompileError as own:
+                return own
+        return error
 
     def _read_symbols(self, *arguments: str | Path) -> dict[str, bool]:
         """Each external symbol, and whether it is defined."""

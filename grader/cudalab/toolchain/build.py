@@ -69,6 +69,7 @@ class Builder:
         self._units = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
         self._side_jobs = ThreadPoolExecutor(4 * len(request.sources))
         self._compiled: dict[int, Unit] = {}
+        self._trimmed: dict[int, Command] = {}  # how each unit that is trimmed was compiled
         self._flags = _without_targets(request.flags)
         # Several .cu files may call each other's device code.
         several = sum(source.suffix == ".cu" for source in request.sources) > 1
@@ -88,10 +89,22 @@ class Builder:
 
     def compile(self) -> None:
         sources = self._request.sources
-        self.build.objects = list(self._units.map(self._compile_source, range(len(sources)), sources))
+        self.build.objects = list(self._units.map(self.compile_source, range(len(sources)), sources))
 
     def link(self, *flags: str, executable: Path | None = None) -> None:
         executable = executable or self.build.executable
+        try:
+            self._link(flags, executable)
+        except CompileError:
+            if not self._trimmed:
+                raise
+            # A definition can hide in a class that nothing names, as a friend's does.
+            while self._trimmed:
+                index, command = self._trimmed.popitem()
+                self._compiled[index] = self._compile_unit(command, index, trimmed=False)
+            self._link(flags, executable)
+
+    def _link(self, flags: Sequence[str], executable: Path) -> None:
         search_first, runtime = [], []
         if self._request.gpu:
             # Ahead of the harness's folder, which also holds the emulator's libcudart.
@@ -136,7 +149,7 @@ class Builder:
         relocatable = ["-rdc=true"] if self._relocatable and not any(map(_RDC_FLAG.fullmatch, self._flags)) else []
         return [self._nvcc.path, *target, *relocatable, "-lineinfo", _HOST_FLAGS, *self._flags]
 
-    def _compile_source(self, index: int, source: Path) -> Path:
+    def compile_source(self, index: int, source: Path) -> Path:
         if source.suffix in (".o", ".a", ".so"):
             return source
         result = self._request.folder / f"unit{index}.o"
@@ -166,6 +179,8 @@ class Builder:
             add_trimming(stages, self.build.library_folders)
         unit = Unit(stages, self.tools, self._side_jobs, not self._request.gpu, self._relocatable)
         unit.compile()
+        if trimmed:
+            self._trimmed[index] = command
         return unit
 
 

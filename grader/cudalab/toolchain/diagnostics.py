@@ -74,6 +74,6 @@ def parse_errors(output: str) -> list[Diagnostic]:
             file = os.path.abspath(real_names(match["file"])) if line else ""
             message = match["message"]
             if row.startswith("At end of source"):
-                message += " at the end of the file. Is a closing brace missing?"
+                message += " at the end of the file" + ". Is a closing brace missing?" * ('"}"' in message)
             errors.append(Diagnostic(message, file, line, replacement_for(message)))
     return list(dict.fromkeys(errors))

@@ -9,7 +9,10 @@ from cudalab import paths
 from cudalab.toolchain.stages import Stages, value_of
 
 # These leave the libraries' text and the language as they are. Any other flag gets the untrimmed build.
-_HARMLESS_FLAG = re.compile(r"-[IOlL].+|-std=c\+\+17|-g|-lineinfo|-DCUDALAB_.*|-Xcompiler=-fvisibility=hidden")
+_HARMLESS_FLAG = re.compile(
+    r"-[IOlL].+|-std=c\+\+17|-g|-lineinfo|-DCUDALAB_.*"
+    r"|-Xcompiler=(-fvisibility=hidden|-fsanitize=return,-fsanitize-undefined-trap-on-error)"
+)
 # What g++ includes after cudafe++'s output, and that names anything of the libraries.
 _HOST_STUBS_HEADERS = "crt/host_runtime.h", "crt/math_functions.hpp"
 

@@ -87,11 +87,16 @@ struct Anything {
     }
 };
 
-inline dim3 gridOf(const Shape& shape) { return {shape.grid[0], shape.grid[1], shape.grid[2]}; }
-inline dim3 blockOf(const Shape& shape) { return {shape.block[0], shape.block[1], shape.block[2]}; }
-inline unsigned sharedBytesOf(const Shape& shape) { return shape.sharedBytes; }
-
 }  // namespace cudalab_harness
+
+// The macros below follow the submission, so they use no name that it might have taken.
+using CudalabShape = cudalab_harness::Shape;
+using CudalabAnything = cudalab_harness::Anything;
+template <typename Caller, typename... Parameters>
+using CudalabExport = cudalab_harness::Export<Caller, Parameters...>;
+inline dim3 cudalabGrid(const CudalabShape& shape) { return {shape.grid[0], shape.grid[1], shape.grid[2]}; }
+inline dim3 cudalabBlock(const CudalabShape& shape) { return {shape.block[0], shape.block[1], shape.block[2]}; }
+inline unsigned cudalabShared(const CudalabShape& shape) { return shape.sharedBytes; }
 
 // The linker sends the program's start here, and calls the submission's main __real_main.
 extern "C" int __real_main(int, char**) __attribute__((weak));
@@ -102,13 +107,13 @@ extern "C" void cudalabMissingFunction() { throw cudalab_harness::MissingFunctio
 
 #define CUDALAB_ADD_EXPORT(name, ...)                        \
     [[maybe_unused]] static const bool cudalabAdded_##name = \
-        cudalab_harness::Export<CudalabCaller_##name, ##__VA_ARGS__>::cudalabAdd(#name)
+        CudalabExport<CudalabCaller_##name, ##__VA_ARGS__>::cudalabAdd(#name)
 
 // Offers `adapter`, which calls the student's function `name`, under that name.
 #define CUDALAB_ADAPTED(name, adapter, ...)                                                             \
     struct CudalabCaller_##name {                                                                       \
         template <typename... CudalabTypes>                                                             \
-        static auto cudalabCall(const cudalab_harness::Shape&,                                          \
+        static auto cudalabCall(const CudalabShape&,                                                    \
                                 CudalabTypes... cudalabValues) -> decltype(adapter(cudalabValues...)) { \
             return adapter(cudalabValues...);                                                           \
         }                                                                                               \
@@ -117,17 +122,16 @@ extern "C" void cudalabMissingFunction() { throw cudalab_harness::MissingFunctio
 
 #define CUDALAB_FUNCTION(name, ...) CUDALAB_ADAPTED(name, name, ##__VA_ARGS__)
 
-#define CUDALAB_FOUR_OF_ANYTHING                                                                    \
-    cudalab_harness::Anything = {}, cudalab_harness::Anything = {}, cudalab_harness::Anything = {}, \
-    cudalab_harness::Anything = {}
+#define CUDALAB_FOUR_OF_ANYTHING CudalabAnything = {}, CudalabAnything = {}, CudalabAnything = {}, CudalabAnything = {}
 
-#define CUDALAB_KERNEL(name, ...)                                                                                 \
-    template <typename = void>                                                                                    \
-    __global__ void name(CUDALAB_FOUR_OF_ANYTHING, CUDALAB_FOUR_OF_ANYTHING, CUDALAB_FOUR_OF_ANYTHING) {}         \
-    struct CudalabCaller_##name {                                                                                 \
-        template <typename... CudalabTypes>                                                                       \
-        static void cudalabCall(const cudalab_harness::Shape& cudalabShape, CudalabTypes... cudalabValues) {      \
-            name<<<gridOf(cudalabShape), blockOf(cudalabShape), sharedBytesOf(cudalabShape)>>>(cudalabValues...); \
-        }                                                                                                         \
-    };                                                                                                            \
+#define CUDALAB_KERNEL(name, ...)                                                                         \
+    template <typename = void>                                                                            \
+    __global__ void name(CUDALAB_FOUR_OF_ANYTHING, CUDALAB_FOUR_OF_ANYTHING, CUDALAB_FOUR_OF_ANYTHING) {} \
+    struct CudalabCaller_##name {                                                                         \
+        template <typename... CudalabTypes>                                                               \
+        static void cudalabCall(const CudalabShape& cudalabShape, CudalabTypes... cudalabValues) {        \
+            name<<<cudalabGrid(cudalabShape), cudalabBlock(cudalabShape), cudalabShared(cudalabShape)>>>( \
+                cudalabValues...);                                                                        \
+        }                                                                                                 \
+    };                                                                                                    \
     CUDALAB_ADD_EXPORT(name, ##__VA_ARGS__)
