@@ -5,6 +5,7 @@ import numpy as np
 from cudalab.testing import Failure, In, Out, WaitsFor, Workload
 
 LONG = 200_000_001  # a float cannot hold it
+MOST_EACH = 16
 
 
 def problem(rng, n):
@@ -61,8 +62,11 @@ def test_launch_covers_a_long_array(emulated, rng):
         call = dry.call("launchVecAdd", **arguments | {"n": LONG})
         if len(call.launches) == len(launches_of_vec_add(call)) == 1:
             threads = threads_of(emulated, rng, call.launches[0])
-            if threads < LONG and elements_per_thread(emulated, rng) == 1:
-                expect_threads(call, threads, LONG)
+            block = call.launches[0].block[0]
+            if threads < LONG and 0 < (each := elements_per_thread(emulated, rng, block)) < MOST_EACH:
+                tail = 0 if each == 1 else each * block  # which a kernel of vectors may add by itself
+                if threads * each + tail < LONG:
+                    expect_threads(call, threads * each, LONG)
 
 
 def launches_of_vec_add(call):
@@ -79,10 +83,11 @@ def threads_of(emulated, rng, launch):
     return in_all if call.written("c") >= math.prod(grid + block) else along_x
 
 
-def elements_per_thread(emulated, rng):
-    """1 for a plain kernel, more for a loop or a vector type, and 0 if the kernel is too broken to tell."""
-    call = emulated.using(block_instructions=100_000).tolerant.launch("vecAdd", 2, 128, **problem(rng, 4096)[0])
-    return math.ceil(call.written("c") / 256)
+def elements_per_thread(emulated, rng, block=128):
+    """1 for a plain kernel, more for a vector type, MOST_EACH for a loop, and 0 if the kernel is too broken to tell."""
+    arguments, _ = problem(rng, 2 * block * MOST_EACH)
+    call = emulated.using(block_instructions=100_000).tolerant.launch("vecAdd", 2, block, **arguments)
+    return math.ceil(call.written("c") / (2 * block))
 
 
 def expect_threads(call, threads, n):
