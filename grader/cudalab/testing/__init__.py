@@ -1,4 +1,4 @@
-"""What a lab's tests use. docs/writing-a-lab.md is the guide."""
+"""What a lab's tests use. docs/lab-tests.md is its manual."""
 
 from cudalab.failure import Failure, WaitsFor
 from cudalab.testing.arguments import In, InOut, Out

@@ -1,4 +1,4 @@
-"""The known ways to fool a GPU grader, each as a submission to a speed step. docs/scoring.md names the defences."""
+"""The known ways to fool a GPU grader, each as a submission to a speed step. docs/tricks.md names the defences."""
 
 import re
 from contextlib import closing
