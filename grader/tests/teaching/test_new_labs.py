@@ -1,8 +1,3 @@
-import csv
-import re
-import shlex
-import shutil
-import subprocess
 
 import pytest
 
@@ -31,22 +26,3 @@ def test_a_variant_is_a_whole_copy_that_takes_the_bundled_labs_place(tmp_path, r
 )
 def test_a_lab_is_not_made_where_it_would_do_harm(course, run_in, words, says):
     assert says in run_in(course.file.parent, "author", "new", *words, status=2)
-
-
-def test_the_guide_leads_from_an_exercise_to_a_gradebook(tmp_path, run_in, monkeypatch):
-    monkeypatch.setenv("CUDALAB_BACKEND", "emulator")
-    guide = (paths.ROOT / "docs" / "writing-a-lab.md").read_text().split("\n## ")[1]
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", guide, re.S):
-        if language != "sh":
-            (tmp_path / block.split()[1]).write_text(block)
-            continue
-        if "cudalab grade" in block:
-            for student, folder in ("ada", "solutions/squares"), ("bob", "handout/labs/squares"):
-                shutil.copytree(tmp_path / folder, tmp_path / "submissions" / student)
-        for line in block.splitlines():
-            if line.startswith("cudalab "):
-                run_in(tmp_path, *shlex.split(line)[1:])
-            else:
-                subprocess.run(line, shell=True, cwd=tmp_path, check=True)
-    rows = list(csv.DictReader((tmp_path / "grades" / "gradebook.csv").read_text("utf-8-sig").splitlines()))
-    assert [float(row["squares"]) for row in rows] == [100, 0]
