@@ -71,8 +71,8 @@ def test_overhead_that_both_share_in_a_turn_is_no_hidden_work():
     assert Round(times([1], [0.06, 0.03, 0.06]), times([1], [0.06, 0, 0.06])).is_conclusive
 
 
-def test_one_rounds_slow_host_costs_nothing():
-    assert settle(Round(times([1.1], [0.3]), times([1])), Round(times([1.1]), times([1]))) == pytest.approx(1.1)
+def test_a_host_that_is_slow_for_the_student_in_five_rounds_costs_nothing():
+    assert settle(*[Round(times([1.1], [0.3]), times([1]))] * 5, Round(times([1.1]), times([1]))) == pytest.approx(1.1)
 
 
 def test_a_kernel_with_two_times_gets_the_mean_and_an_outlier_is_dropped():

@@ -126,7 +126,7 @@ class Round:
 
     @property
     def is_conclusive(self) -> bool:
-        """Our own clock suffers from a busy host, so it never overrules the events on one round's word."""
+        """Our own clock suffers from a busy host, so it overrules the events only after every attempt."""
         are_steady = self.mine.is_steady and self.theirs.is_steady
         return self.is_confirmed and self.host_is_steady and (self.earns_full_marks or are_steady)
 
@@ -164,8 +164,8 @@ def undisturbed(take_round: Callable[[], Round | None]) -> Round:
         if found and found.is_conclusive:
             return found
         calm = [*calm, found] if found and (found.machine_is_steady or found.earns_full_marks) else []
-        if len(calm) == _ATTEMPTS // 2:
-            return min(calm, key=lambda each: (not each.host_is_steady, each.milliseconds))
+    if len(calm) >= _ATTEMPTS // 2:
+        return min(calm, key=lambda each: (not each.host_is_steady, each.milliseconds))
     raise CudalabError(
         f"the GPU is too busy to time: something else used the machine in {_ATTEMPTS} tries. "
         "Try again when it is idle, or use --backend emulator"
