@@ -15,7 +15,7 @@ from pathlib import Path
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.pages import write_pages
 from cudalab.classroom.store import Answer, AssignedLab, Assignment, Store
-from cudalab.record import Record
+from cudalab.results.record import Record
 
 VARIABLES = re.compile(r"\b(i|blocks|threadsPerBlock|start|stop|milliseconds)\b")
 

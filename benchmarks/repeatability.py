@@ -18,10 +18,10 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "grader"))
 import pytest
 
 from cudalab.bench import is_timed
-from cudalab.check import run_tests
-from cudalab.failure import Failure
+from cudalab.checking.check import run_tests
+from cudalab.curriculum.labs import Lab, bundled_labs, find_lab
 from cudalab.grading import Grading
-from cudalab.labs import Lab, bundled_labs, find_lab
+from cudalab.results.failure import Failure
 from cudalab.testing.speed import Speed
 
 

@@ -19,8 +19,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "grader"))
 
-from cudalab import paths
-from cudalab.labs import Lab, bundled_labs, find_lab
+from cudalab.base import paths
+from cudalab.curriculum.labs import Lab, bundled_labs, find_lab
 
 CPU_SHARE, MEGABYTES, SECONDS = 0.5, 768, 570
 LOOP = "for (volatile unsigned turn = 0;; turn = turn + 1) {}"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from variants import COUNTED, MEASURED, REFERENCE, is_held_out
 
-from cudalab import paths
+from cudalab.base import paths
 from cudalab.emulator import Device, Program
 from cudalab.testing.speed.modelling import timing_of
 from cudalab.testing.speed.projection import Plan

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from variants import COUNTED, build_together, exported_name, speed_step, timed_labs, variants_of
 
-from cudalab.labs import Lab
+from cudalab.curriculum.labs import Lab
 from cudalab.testing.speed.modelling import Scale, plan_of
 from cudalab.testing.speed.projection import Plan
 from cudalab.testing.student import Student

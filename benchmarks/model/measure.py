@@ -10,8 +10,8 @@ from pathlib import Path
 
 from variants import MEASURED, REFERENCE, build_together, exported_name, speed_step, timed_labs, variants_of
 
-from cudalab.failure import Failure
-from cudalab.labs import Lab
+from cudalab.curriculum.labs import Lab
+from cudalab.results.failure import Failure
 from cudalab.testing.arguments import Staged
 from cudalab.testing.outcome import Call
 from cudalab.testing.student import Student

@@ -20,10 +20,10 @@ from unittest.mock import MagicMock
 
 import numpy as np
 
+from cudalab.curriculum.labs import Lab, bundled_labs
+from cudalab.curriculum.manifest import read_toml
+from cudalab.curriculum.regions import whole_source
 from cudalab.execution.submission import Submission
-from cudalab.labs import Lab, bundled_labs
-from cudalab.manifest import read_toml
-from cudalab.regions import whole_source
 from cudalab.testing import Workload
 from cudalab.toolchain import Gpu
 

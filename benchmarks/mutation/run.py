@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from cudalab.author import Case, verify_all
-from cudalab.labs import Lab, bundled_labs, find_lab
-from cudalab.manifest import read_toml
-from cudalab.record import Record
+from cudalab.authoring.verification import Case, verify_all
+from cudalab.curriculum.labs import Lab, bundled_labs, find_lab
+from cudalab.curriculum.manifest import read_toml
+from cudalab.results.record import Record
 
 PLAIN_UPDATES = """\
 template <class T, class U> __device__ T plainAdd(T* at, U more) { T old = *at; *at = old + more; return old; }

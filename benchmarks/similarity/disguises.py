@@ -11,7 +11,7 @@ from pathlib import Path
 import tree_sitter_cuda
 from tree_sitter import Language, Parser
 
-from cudalab.labs import find_lab
+from cudalab.curriculum.labs import find_lab
 
 PARSER = Parser(Language(tree_sitter_cuda.language()))
 WORD = re.compile(r"\b[A-Za-z_]\w*")

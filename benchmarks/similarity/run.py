@@ -13,8 +13,8 @@ from disguises import DISGUISES, copy_of, independent, regions_of, source_of
 
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.store import Answer, AssignedLab, Assignment, Store
-from cudalab.labs import find_lab
-from cudalab.record import Record
+from cudalab.curriculum.labs import find_lab
+from cudalab.results.record import Record
 from cudalab.similarity import write_report
 from cudalab.similarity.gathering import published
 from cudalab.similarity.given import Given

@@ -7,21 +7,22 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
 
-from cudalab.check import run_tests
-from cudalab.decoding import read_text
-from cudalab.errors import CudalabError
+from cudalab.base.decoding import read_text
+from cudalab.base.errors import CudalabError
+from cudalab.checking.check import run_tests
+from cudalab.curriculum.labs import Lab
+from cudalab.curriculum.regions import whole_source
 from cudalab.execution.submission import Submission
-from cudalab.failure import Failure
 from cudalab.grading import Grading
-from cudalab.labs import Lab
-from cudalab.regions import whole_source
+from cudalab.results.failure import Failure
+from cudalab.results.ladder import Ladder, Rung
 from cudalab.sandbox import scratch_folder
 from cudalab.testing.arguments import describe
 from cudalab.testing.speed import MakeWorkload, Speed, Workload
@@ -33,25 +34,6 @@ from cudalab.testing.turns import turn_on_the_card
 from cudalab.toolchain import CompileError
 
 _BUILDS_OF_A_LAB = 5  # four rungs, and the reference for the emulator
-
-
-@dataclass
-class Rung:
-    name: str  # baseline, reference, tuned or library
-    milliseconds: float
-    noise: float
-    samples: list[float]
-    gb_per_second: float | None
-    gflops: float | None
-    speed_over_library: float | None
-
-
-@dataclass
-class Ladder:
-    lab: str
-    workload: str  # such as "n = 1000"
-    library: str | None
-    rungs: list[Rung]
 
 
 def is_timed(lab: Lab) -> bool:

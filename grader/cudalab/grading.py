@@ -9,30 +9,34 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cudalab.base.errors import CudalabError, MachineFault
+from cudalab.base.health import expect_no_shortage
+from cudalab.base.interrupts import uninterrupted
+from cudalab.curriculum.labs import Lab, Step
+from cudalab.curriculum.prebuilt import object_name, read_prebuilt
+from cudalab.curriculum.regions import whole_source
 from cudalab.emulator.records import Finding, Location
-from cudalab.errors import CudalabError, MachineFault
 from cudalab.execution.blame import failure_behind
+from cudalab.execution.confinement import gpu_for_checks
 from cudalab.execution.submission import Submission
-from cudalab.failure import Failure, WaitsFor
-from cudalab.health import expect_no_shortage
-from cudalab.interrupts import uninterrupted
-from cudalab.labs import Lab, Step
-from cudalab.pins import tool_versions
-from cudalab.prebuilt import object_name, read_prebuilt
-from cudalab.record import KernelCosts, Record, Status, StepResult
-from cudalab.regions import whole_source
+from cudalab.results.failure import Failure, WaitsFor
+from cudalab.results.record import KernelCosts, Record, Status, StepResult
 from cudalab.sandbox import scratch_folder
-from cudalab.sandbox.submissions import gpu_for_checks
 from cudalab.toolchain import CompileError, Diagnostic, Gpu
 from cudalab.toolchain.diagnostics import look_alike_in
 from cudalab.toolchain.gpu import expect_card_still_works
+from cudalab.toolchain.versions import tool_versions
 
 if TYPE_CHECKING:
     from cudalab.testing.student import Student
 
-SEED_BITS = 52  # of a secret one: too many to guess, and exact in any reader of JSON
 _MOST_COMPILE_ERRORS = 3
 _NEVER_THE_MACHINES = ("compile-error", "slow", "disk-full", "too-many-threads")  # the build has asked for itself
+
+
+def secret_seed() -> int:
+    """Too many to guess, and exact in any reader of JSON."""
+    return secrets.randbits(52)
 
 
 class Grading:

@@ -11,11 +11,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from cudalab import paths
-from cudalab.course import lab_named
-from cudalab.decoding import read_text
-from cudalab.errors import CudalabError
-from cudalab.regions import blank
+from cudalab.base import paths
+from cudalab.base.decoding import read_text
+from cudalab.base.errors import CudalabError
+from cudalab.base.writing import write_whole
+from cudalab.curriculum.course import lab_named
+from cudalab.curriculum.regions import blank
 
 _FOLDER = Path("cudalab-cells")  # apart from any file that the student edits by hand
 
@@ -57,7 +58,7 @@ def _run_cell(words: list[str], cell: str) -> None:
     lab = None if words[0] == "run" else lab_named(words[0])
     name = lab.file if lab else "cell.cu"
     _FOLDER.mkdir(exist_ok=True)
-    paths.write_whole(_FOLDER / name, "\n" + cell)  # the magic's own line counts, so line numbers match the editor's
+    write_whole(_FOLDER / name, "\n" + cell)  # the magic's own line counts, so line numbers match the editor's
     if not lab:
         _command(["run", str(_FOLDER / name), *words[1:]], Path())
         return
@@ -69,8 +70,8 @@ def _run_cell(words: list[str], cell: str) -> None:
 
 
 def _show_page(data: dict[str, Any]) -> None:
-    from cudalab.record import Record
     from cudalab.reports.html import render
+    from cudalab.results.record import Record
 
     # A frame keeps the page's styles off the notebook. Without a base, its links to lines would load the notebook.
     page = html.escape(render(Record.from_json(data)).replace("<head>", '<head><base href="about:srcdoc">', 1))

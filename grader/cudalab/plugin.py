@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import pytest
 
-from cudalab.course import find_course
-from cudalab.errors import CudalabError
-from cudalab.failure import WaitsFor
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.course import find_course
+from cudalab.curriculum.labs import MANIFEST, Step, load_lab
 from cudalab.grading import Grading
-from cudalab.labs import MANIFEST, Step, load_lab
+from cudalab.results.failure import WaitsFor
 from cudalab.testing.speed import Speed
 from cudalab.testing.student import Student
 from cudalab.toolchain import select_gpu

@@ -10,15 +10,16 @@ from typing import Any
 
 import click
 
-from cudalab import paths
+from cudalab.base import paths
+from cudalab.base.errors import CudalabError
+from cudalab.base.interrupts import ending_with_us
+from cudalab.base.writing import write_output
 from cudalab.emulator import Device, DeviceError, Program, Report
-from cudalab.errors import CudalabError
-from cudalab.interrupts import ending_with_us
-from cudalab.process import Process, spawn
 from cudalab.reports.findings import render_findings, render_place
 from cudalab.reports.profile import render_profile
 from cudalab.reports.text import printable
 from cudalab.sandbox import scratch_folder
+from cudalab.sandbox.process import Process, spawn
 from cudalab.toolchain import Build, BuildRequest, CompileError, build_program, select_gpu
 from cudalab.toolchain.detours import readable_source
 from cudalab.toolchain.diagnostics import look_alike_in
@@ -136,4 +137,4 @@ def _fields_of(report: Report) -> dict[str, Any]:
 
 def _write(json_path: Path | None, record: dict[str, Any]) -> None:
     if json_path:
-        paths.write_output(json_path, json.dumps(record, default=vars) + "\n")
+        write_output(json_path, json.dumps(record, default=vars) + "\n")

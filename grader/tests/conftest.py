@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from cudalab.labs import find_lab
-from cudalab.paths import OWN_COMMAND, ROOT
+from cudalab.base.paths import OWN_COMMAND, ROOT
+from cudalab.curriculum.labs import find_lab
 
 COMMAND = [sys.executable, ROOT / "grader" / "start.py"]
 

@@ -1,11 +1,11 @@
 import pytest
 
-from cudalab import author
-from cudalab.author import mistake_problems
-from cudalab.errors import CudalabError
-from cudalab.labs import find_lab, load_lab
-from cudalab.record import Record, StepResult
-from cudalab.regions import skeleton_of, whole_source
+from cudalab.authoring import verification
+from cudalab.authoring.verification import mistake_problems
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.labs import find_lab, load_lab
+from cudalab.curriculum.regions import skeleton_of, whole_source
+from cudalab.results.record import Record, StepResult
 
 
 def test_a_skeleton_keeps_the_task_and_the_stub_and_drops_the_answer(tmp_path):
@@ -80,8 +80,8 @@ def test_many_seeds_share_one_build_and_stop_at_the_first_problem(monkeypatch):
         for step in lab.steps:
             grading.conclude(step, AssertionError("unlucky") if len(seen) == 3 else None)
 
-    monkeypatch.setattr(author, "run_tests", run_tests)
-    record, problems = author.verify(author.Case(lab, lab.reference), "emulator", seed=7, seeds=20)
+    monkeypatch.setattr(verification, "run_tests", run_tests)
+    record, problems = verification.verify(verification.Case(lab, lab.reference), "emulator", seed=7, seeds=20)
     seeds, builds = zip(*seen, strict=True)
     assert (seeds[0], len(set(seeds)), len(set(builds))) == (7, 3, 1)
     assert (record.seed, problems[0]) == (seeds[2], "kernel should pass")

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
+from cudalab.base.errors import CudalabError
 from cudalab.bench import ladders_of
-from cudalab.errors import CudalabError
-from cudalab.labs import find_lab, load_lab
+from cudalab.curriculum.labs import find_lab, load_lab
 from cudalab.reports import ladder as table
 
 

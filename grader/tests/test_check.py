@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from cudalab.labs import find_lab
-from cudalab.paths import ROOT
+from cudalab.base.paths import ROOT
+from cudalab.curriculum.labs import find_lab
 
 LAB = find_lab("vector-add")
 STEPS = ["kernel", "launch", "timing", "validation", "report", "speed"]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cudalab.labs import bundled_labs
+from cudalab.curriculum.labs import bundled_labs
 
 # It uses those parts of the testing API that vector-add does not.
 SAMPLE_LAB = Path(__file__).parent / "course" / "labs" / "01-scale"

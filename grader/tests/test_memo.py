@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from cudalab import memo, paths
+from cudalab.base import memo, paths
 
 
 @pytest.fixture(autouse=True)

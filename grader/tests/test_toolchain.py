@@ -5,10 +5,11 @@ from contextlib import closing
 
 import pytest
 
+from cudalab.base.paths import ROOT
+from cudalab.curriculum.labs import find_lab
+from cudalab.execution import confinement
 from cudalab.execution.submission import Submission
-from cudalab.labs import find_lab
-from cudalab.paths import ROOT
-from cudalab.sandbox import scratch_folder, submissions
+from cudalab.sandbox import scratch_folder
 from cudalab.sandbox.modes import machine_mode
 from cudalab.toolchain import BuildRequest, Diagnostic, Gpu, build_program, find_nvcc
 from cudalab.toolchain.diagnostics import parse_errors
@@ -63,7 +64,7 @@ def test_an_nvcc_that_will_not_serve_is_passed_over_for_the_wheels(tmp_path):
 
 
 def test_a_check_built_for_a_gpu_loads_nvidias_runtime(monkeypatch):
-    monkeypatch.setattr(submissions, "tried_mode", lambda _: machine_mode())  # there is no card to try
+    monkeypatch.setattr(confinement, "tried_mode", lambda _: machine_mode())  # there is no card to try
     lab, card = find_lab("vector-add"), Gpu("any", (8, 0), 1 << 30, find_nvcc())
     with scratch_folder() as folder, closing(Submission(lab, lab.skeleton, card, folder / "build")) as submission:
         loaded = subprocess.check_output(["ldd", submission.build.executable], env={}, text=True)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from cudalab import paths
+from cudalab.base import paths
 from cudalab.toolchain import BuildRequest, CompileError, build_program
 from cudalab.toolchain.trimming import may_trim
 

@@ -2,8 +2,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cudalab.failure import Failure, WaitsFor
-from cudalab.testing import In, InOut, Out, expect_array
+from cudalab.testing import Failure, In, InOut, Out, WaitsFor, expect_array
 from cudalab.testing.counted import expect_at_most
 
 STEPS = {"pullLevel": "pull", "pushLevel": "push"}

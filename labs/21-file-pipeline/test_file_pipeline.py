@@ -10,8 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cudalab.health import expect_not_killed
-from cudalab.testing import Failure, In, Out, WaitsFor, expect_array
+from cudalab.testing import Failure, In, Out, WaitsFor, expect_array, expect_not_killed
 
 OTHER_STEPS = ["memory", "kernel", "compute", "free"]
 INPUT_LOCKS = {"input_a.lock": "", "input_b.lock": ""}

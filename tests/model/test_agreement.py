@@ -5,7 +5,7 @@ import pytest
 from variants import speed_step, timed_labs, variants_of
 
 from cudalab.bench import is_timed
-from cudalab.labs import bundled_labs
+from cudalab.curriculum.labs import bundled_labs
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import count
 import pytest
 from variants import REFERENCE
 
-from cudalab.labs import find_lab
+from cudalab.curriculum.labs import find_lab
 from cudalab.testing.speed.modelling import on_modelled_card, timing_of
 from cudalab.testing.speed.slowness import reasons_for
 

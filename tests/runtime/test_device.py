@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cudalab import paths
+from cudalab.base import paths
 from cudalab.emulator import Device, DeviceError, Program
 from cudalab.toolchain import BuildRequest, build_program
 

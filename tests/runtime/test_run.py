@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cudalab import paths
+from cudalab.base import paths
 from cudalab.emulator import Location
 from cudalab.emulator.causes import result_is_unused
 from cudalab.toolchain.nvcc import find_nvcc

@@ -1,12 +1,12 @@
 """Brings an output folder up to date with a download, checking only what has changed."""
 
-import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
+from cudalab.base.errors import CudalabError
 from cudalab.classroom.gradebook import write_gradebook
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.intake import Download, open_class
@@ -15,11 +15,10 @@ from cudalab.classroom.marking import unchecked
 from cudalab.classroom.pages import write_pages
 from cudalab.classroom.store import Answer, AssignedLab, Assignment, DamagedFile, Store
 from cudalab.classroom.tasks import Task, check_all
-from cudalab.course import Course
-from cudalab.errors import CudalabError
-from cudalab.grading import SEED_BITS
-from cudalab.labs import Lab
-from cudalab.record import Record
+from cudalab.curriculum.course import Course
+from cudalab.curriculum.labs import Lab
+from cudalab.grading import secret_seed
+from cudalab.results.record import Record
 
 
 @dataclass
@@ -122,7 +121,7 @@ def expect_same_device(assignment: Assignment, machine: Machine) -> None:
 
 
 def _assignment(request: Request, download: Download, machine: Machine, earlier: Assignment | None) -> Assignment:
-    seed = secrets.randbits(SEED_BITS) if request.seed is None else request.seed
+    seed = secret_seed() if request.seed is None else request.seed
     absent = []
     if earlier:
         expect_same_device(earlier, machine)

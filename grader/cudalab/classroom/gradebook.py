@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from cudalab.base.writing import whole_file, write_whole
 from cudalab.classroom.marks import Mark, StudentMarks, marked_answers
 from cudalab.classroom.overrides import create_overrides
 from cudalab.classroom.sheets import csv_bytes, format_number, text_cell
 from cudalab.classroom.store import Answer, Store
-from cudalab.paths import whole_file, write_whole
 
 FORMAT = 1
 

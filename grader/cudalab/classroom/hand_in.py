@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import Literal
 
-from cudalab.paths import fingerprint
+from cudalab.base.caching import fingerprint
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from cudalab import paths, sandbox
-from cudalab.errors import CudalabError
-from cudalab.labs import Lab, files_under
-from cudalab.pins import tool_versions
-from cudalab.sandbox.submissions import gpu_for_checks
+from cudalab.base import paths
+from cudalab.base.caching import fingerprint
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.labs import Lab, files_under
+from cudalab.execution.confinement import gpu_for_checks, require_sandbox
 from cudalab.toolchain import find_nvcc
+from cudalab.toolchain.versions import tool_versions
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,12 @@ class Machine:
 def survey(labs: Sequence[Lab], backend: str) -> Machine:
     """Raises CudalabError if this machine must not grade those labs."""
     find_nvcc()
-    sandbox.require()
+    require_sandbox()
     gpu = gpu_for_checks(labs[0].pins.backend_for(backend))
     if differences := labs[0].pins.differences(gpu):
         raise CudalabError(f"scores from this machine would not count: {'; '.join(differences)}")
     tools = tool_versions(gpu), _own_digest()
-    return Machine(gpu.name if gpu else "emulator", {lab.id: paths.fingerprint(*tools, lab.digest()) for lab in labs})
+    return Machine(gpu.name if gpu else "emulator", {lab.id: fingerprint(*tools, lab.digest()) for lab in labs})
 
 
 def _own_digest() -> str:

@@ -3,10 +3,10 @@
 import json
 
 from cudalab import sandbox
-from cudalab.check import check
+from cudalab.checking.check import check
 from cudalab.classroom.hand_in import HandIn
-from cudalab.labs import Lab
-from cudalab.record import Record, StepResult
+from cudalab.curriculum.labs import Lab
+from cudalab.results.record import Record, StepResult
 from cudalab.toolchain import select_gpu
 
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cudalab.base.errors import CudalabError
+from cudalab.base.writing import write_whole
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.sheets import csv_bytes, folded, parse_number, read_sheet, text_cell
 from cudalab.classroom.store import AssignedLab, Store
-from cudalab.errors import CudalabError
-from cudalab.labs import plain_name
-from cudalab.paths import write_whole
+from cudalab.curriculum.labs import plain_name
 
 FILE = "overrides.csv"
 _COLUMNS = ["student", "lab", "score", "reason"]

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from cudalab.base.errors import CudalabError
 from cudalab.classroom.grade import expect_same_device, write_reports
 from cudalab.classroom.intake import hand_in_from_file
 from cudalab.classroom.machine import survey
 from cudalab.classroom.overrides import Students, lab_called
 from cudalab.classroom.store import Assignment, Store
 from cudalab.classroom.tasks import Task, check_all
-from cudalab.course import load_course
-from cudalab.errors import CudalabError
-from cudalab.labs import Lab
-from cudalab.record import Record, StepResult
+from cudalab.curriculum.course import load_course
+from cudalab.curriculum.labs import Lab
+from cudalab.results.record import Record, StepResult
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cudalab.decoding import read_text
-from cudalab.errors import CudalabError
+from cudalab.base.decoding import read_text
+from cudalab.base.errors import CudalabError
 from cudalab.reports.text import printable
 
 _LARGEST_BYTES = 64 << 20

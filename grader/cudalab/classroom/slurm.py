@@ -19,15 +19,16 @@ from typing import Any
 
 import submitit
 
-from cudalab import paths
+from cudalab.base import paths
+from cudalab.base.caching import fingerprint
+from cudalab.base.errors import CudalabError
+from cudalab.checking.workers import worker_count
 from cudalab.classroom.grade import ThisMachine, expect_same_device
 from cudalab.classroom.machine import Machine, survey
 from cudalab.classroom.store import Assignment, Store
 from cudalab.classroom.tasks import Task
-from cudalab.errors import CudalabError
-from cudalab.labs import Lab
+from cudalab.curriculum.labs import Lab
 from cudalab.toolchain import select_gpu
-from cudalab.workers import worker_count
 
 _TRIES = 3
 _MINUTES = 60
@@ -99,7 +100,7 @@ class Cluster:
 
     @property
     def _job_name(self) -> str:
-        return f"cudalab-{paths.fingerprint(str(self.folder.resolve()))[:12]}"
+        return f"cudalab-{fingerprint(str(self.folder.resolve()))[:12]}"
 
     @contextmanager
     def _array(

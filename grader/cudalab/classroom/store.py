@@ -12,12 +12,12 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from cudalab.base.errors import CudalabError, expect_known_format
+from cudalab.base.locks import try_lock
+from cudalab.base.writing import write_whole
 from cudalab.classroom.hand_in import HandIn, Identity
-from cudalab.errors import CudalabError, expect_known_format
-from cudalab.labs import MANIFEST, Lab, find_lab, load_lab
-from cudalab.locks import try_lock
-from cudalab.paths import write_whole
-from cudalab.record import Record, rebuild
+from cudalab.curriculum.labs import MANIFEST, Lab, find_lab, load_lab
+from cudalab.results.record import Record, rebuild
 
 FORMAT = 1
 _SECONDS_FOR_A_KILLED_RUN_TO_END = 10

@@ -14,10 +14,10 @@ from cudalab.classroom.grade import Tally
 from cudalab.classroom.marks import marked_answers
 from cudalab.classroom.regrade import Change
 from cudalab.classroom.store import Store
-from cudalab.record import Record
 from cudalab.reports import terminal
 from cudalab.reports.activity import activity_line
 from cudalab.reports.text import counted, printable
+from cudalab.results.record import Record
 
 _MOST_LISTED = 15
 _LONGEST_LINE = 200

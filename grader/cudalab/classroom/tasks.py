@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
+from cudalab.checking.workers import Crash, run_all, worker_count
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.marking import mark, unchecked
 from cudalab.classroom.store import Answer, Assignment, Store
-from cudalab.labs import Lab
-from cudalab.record import Record
+from cudalab.curriculum.labs import Lab
+from cudalab.results.record import Record
 from cudalab.toolchain import select_gpu
-from cudalab.workers import Crash, run_all, worker_count
 
 
 @dataclass(frozen=True)

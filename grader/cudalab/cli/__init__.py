@@ -10,6 +10,9 @@ import traceback
 
 import click
 
+from cudalab.base.errors import CudalabError
+from cudalab.base.interrupts import unwinding_on_stop_signals
+from cudalab.base.paths import IS_CHECKOUT, ROOT
 from cudalab.cli import (
     authoring,
     benchmarking,
@@ -23,9 +26,6 @@ from cudalab.cli import (
     studying,
 )
 from cudalab.cli.options import ERROR_STATUS
-from cudalab.errors import CudalabError
-from cudalab.interrupts import unwinding_on_stop_signals
-from cudalab.paths import IS_CHECKOUT, ROOT
 
 
 class _Commands(click.Group):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from cudalab.base.errors import CudalabError
 from cudalab.cli import options
-from cudalab.course import COURSE_FILE, course_folder, lab_named, labs_here
-from cudalab.errors import CudalabError
+from cudalab.curriculum.course import COURSE_FILE, course_folder, lab_named, labs_here
 
 
 @click.group()
@@ -24,8 +24,8 @@ def author() -> None:
 )
 def new(name: str | None, model_name: str | None, top: Path | None) -> None:
     """Start a lab of your own that works as it is, and add it to course.toml."""
-    from cudalab.labs import find_lab, folder_named, lab_folders, load_lab
-    from cudalab.scaffold import STARTER, add_to_course, new_lab
+    from cudalab.authoring.scaffold import STARTER, add_to_course, new_lab
+    from cudalab.curriculum.labs import find_lab, folder_named, lab_folders, load_lab
     from cudalab.workspace.layout import shortest
 
     top = top or course_folder() or Path()
@@ -43,7 +43,7 @@ def new(name: str | None, model_name: str | None, top: Path | None) -> None:
 @click.argument("lab_names", nargs=-1, metavar="[LAB]...")
 def skeleton(lab_names: tuple[str, ...]) -> None:
     """Write each lab's skeleton, from the marked regions of its reference."""
-    from cudalab.author import write_skeleton
+    from cudalab.authoring.verification import write_skeleton
 
     for lab in list(map(lab_named, lab_names)) or labs_here():
         write_skeleton(lab)
@@ -61,7 +61,7 @@ def verify(
     lab_names: tuple[str, ...], backend: str, seed: int | None, seeds: int, only: tuple[str, ...], show: bool
 ) -> None:
     """Prove that skeletons score 0, solutions pass, and each mistake fails for its stated reason."""
-    from cudalab.author import cases_of, verify_all
+    from cudalab.authoring.verification import cases_of, verify_all
     from cudalab.reports.terminal import render
 
     labs = list(map(lab_named, lab_names)) or labs_here()

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from cudalab.base.errors import CudalabError
 from cudalab.cli import options
-from cudalab.course import lab_named, labs_here
-from cudalab.errors import CudalabError
+from cudalab.curriculum.course import lab_named, labs_here
 
 
 @click.command()

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from cudalab.base.writing import write_output
 from cudalab.cli import options
-from cudalab.course import labs_here
-from cudalab.paths import write_output
+from cudalab.curriculum.course import labs_here
 
 _STATUSES = {"pass": 0, "fail": 1, "error": options.ERROR_STATUS}
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cudalab.base.errors import CudalabError
 from cudalab.cli import options
-from cudalab.errors import CudalabError
 
 if TYPE_CHECKING:
     from cudalab.classroom.export.roster import Filled
@@ -83,8 +83,8 @@ def moodle(
 @_to
 def junit(out: Path, lab_ids: tuple[str, ...], to: Path | None) -> None:
     """Write every step's verdict, as OUT/junit.xml."""
+    from cudalab.base.writing import whole_file
     from cudalab.classroom.export.junit import write_junit
-    from cudalab.paths import whole_file
 
     to = _target(to or out / "junit.xml", out)
     with whole_file(to) as output:
@@ -121,7 +121,7 @@ def _graded(out: Path, labs: list["AssignedLab"]) -> Iterator[tuple["StudentMark
 
 
 def _save(filled: "Filled", file: Path) -> None:
-    from cudalab.paths import write_whole
+    from cudalab.base.writing import write_whole
     from cudalab.reports.text import counted, one_line
 
     write_whole(file, filled.content)

@@ -42,8 +42,8 @@ def grade(
     from cudalab.classroom import grade as grading
     from cudalab.classroom.store import Store
     from cudalab.classroom.summary import progress_line, summary
-    from cudalab.course import find_course, load_course
-    from cudalab.labs import find_lab
+    from cudalab.curriculum.course import find_course, load_course
+    from cudalab.curriculum.labs import find_lab
 
     course = load_course(course_path) if course_path else find_course()
     if not lab_names and not course:

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from cudalab.course import lab_named, labs_here
-from cudalab.labs import Lab
-from cudalab.paths import write_output
+from cudalab.base.writing import write_output
+from cudalab.curriculum.course import lab_named, labs_here
+from cudalab.curriculum.labs import Lab
 
 ERROR_STATUS = 2
 

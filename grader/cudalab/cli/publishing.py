@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from cudalab.cli import options
-from cudalab.course import course_of
+from cudalab.curriculum.course import course_of
 
 _labs = click.option(
     "--lab",

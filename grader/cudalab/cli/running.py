@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from cudalab.base.errors import CudalabError
 from cudalab.cli import options
-from cudalab.course import lab_named
-from cudalab.errors import CudalabError
+from cudalab.curriculum.course import lab_named
 
 
 class _CommandWithProgramArguments(click.Command):

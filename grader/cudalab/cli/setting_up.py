@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from cudalab.course import find_course, labs_here
-from cudalab.errors import CudalabError
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.course import find_course, labs_here
 
 
 @click.command()

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from cudalab.cli import options
-from cudalab.course import lab_named, labs_here
+from cudalab.curriculum.course import lab_named, labs_here
 
 
 @click.command()

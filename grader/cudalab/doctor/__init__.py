@@ -8,11 +8,11 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from cudalab import paths
+from cudalab.base import paths
+from cudalab.base.errors import CudalabError
 from cudalab.doctor.graphics import examine_gpu
 from cudalab.doctor.result import Result
-from cudalab.errors import CudalabError
-from cudalab.sandbox.submissions import tried_mode
+from cudalab.execution.confinement import tried_mode
 from cudalab.toolchain import find_nvcc
 from cudalab.toolchain.nvcc import CUDA_MAJOR
 from cudalab.workspace.editor import FLAGS_FILE

@@ -6,8 +6,8 @@ import platform
 from collections.abc import Iterator
 from pathlib import Path
 
+from cudalab.base.errors import CudalabError
 from cudalab.doctor.result import Result
-from cudalab.errors import CudalabError
 from cudalab.toolchain import select_gpu
 
 _WITHOUT = "Labs run on the emulator, and their speed is modelled."

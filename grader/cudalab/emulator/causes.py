@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from cudalab.decoding import decoded
+from cudalab.base.decoding import decoded
 from cudalab.emulator.records import Finding, Location
 
 _LITERAL_OR_COMMENT = re.compile(

@@ -11,15 +11,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from cudalab.decoding import decoded
+from cudalab.base.decoding import decoded
+from cudalab.base.errors import OutOfDeviceMemory
+from cudalab.base.health import expect_not_killed
+from cudalab.base.includes import compilers_name
 from cudalab.emulator.host_lines import HostLines
 from cudalab.emulator.reading import ReportReader
 from cudalab.emulator.records import Cost, Location, Report
-from cudalab.errors import OutOfDeviceMemory
-from cudalab.health import expect_not_killed
-from cudalab.includes import compilers_name
-from cudalab.process import spawn, stop
 from cudalab.sandbox.policy import LIMITS, Policy
+from cudalab.sandbox.process import spawn, stop
 
 _SPELLS = 100
 _HEADER = struct.Struct("<QQ")  # bytes of JSON, bytes of payload

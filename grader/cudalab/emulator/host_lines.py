@@ -6,11 +6,11 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from cudalab.base.health import expect_not_killed
+from cudalab.base.includes import real_names
 from cudalab.emulator.records import Location
-from cudalab.health import expect_not_killed
-from cudalab.includes import real_names
-from cudalab.process import spawn
 from cudalab.sandbox.policy import Policy
+from cudalab.sandbox.process import spawn
 
 _PLACE = re.compile(r"(.+):(\d+)(?: \(discriminator \d+\))?")
 _GENERATED = re.compile(r"tmpxft_|\.cudafe1\.|\.stub\.c$|link\.stub$")

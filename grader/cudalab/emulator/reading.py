@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from cudalab.base.includes import real_names
 from cudalab.emulator.causes import result_is_unused, without_consequences
 from cudalab.emulator.host_lines import HostLines
 from cudalab.emulator.records import Call, Finding, KernelProfile, Launch, LineProfile, Location, Report
-from cudalab.includes import real_names
 
 Json = dict[str, Any]
 

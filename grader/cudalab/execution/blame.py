@@ -4,8 +4,8 @@ import errno
 import os
 from pathlib import Path
 
-from cudalab.errors import OutOfDeviceMemory
-from cudalab.failure import Failure
+from cudalab.base.errors import OutOfDeviceMemory
+from cudalab.results.failure import Failure
 
 _FROM_TAMPERING = (errno.EISDIR, errno.ENOTDIR, errno.EACCES, errno.ENOENT, errno.EEXIST, errno.ENXIO)
 

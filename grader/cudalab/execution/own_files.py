@@ -9,10 +9,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.decoding import plain_source
-from cudalab.includes import as_if_at
-from cudalab.labs import Lab
+from cudalab.base import paths
+from cudalab.base.decoding import plain_source
+from cudalab.base.includes import as_if_at
+from cudalab.curriculum.labs import Lab
 from cudalab.toolchain import CompileError
 
 _LARGEST_BYTES = 1 << 20

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
-from cudalab import paths
+from cudalab.base import paths
 from cudalab.emulator import Device, Location, Program
 from cudalab.emulator.host_lines import HostLines
 from cudalab.execution.memory import EmulatedMemory, GpuMemory, HostMemory, Memory, Place

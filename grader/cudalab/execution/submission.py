@@ -10,12 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cudalab import paths
+from cudalab.base import paths
+from cudalab.base.caching import fingerprint
+from cudalab.curriculum.labs import Lab
+from cudalab.execution.confinement import Sandbox
 from cudalab.execution.own_files import OwnFiles
-from cudalab.labs import Lab
-from cudalab.record import KernelCosts
+from cudalab.results.record import KernelCosts
 from cudalab.sandbox.modes import is_required
-from cudalab.sandbox.submissions import Sandbox
 from cudalab.toolchain import Build, BuildRequest, CompileError, Gpu
 from cudalab.toolchain.build import Builder
 from cudalab.toolchain.detours import way_to_copy, way_to_folder
@@ -59,7 +60,7 @@ class Submission:
         build = self.build
         if not stand_ins:
             return build
-        executable = self.sandbox.build_folder / f"program-{paths.fingerprint(stand_ins)}"
+        executable = self.sandbox.build_folder / f"program-{fingerprint(stand_ins)}"
         if not executable.exists():
             self._link(stand_ins, executable)
         return replace(build, executable=executable)

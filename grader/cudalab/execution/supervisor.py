@@ -16,10 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from cudalab.errors import MachineFault
-from cudalab.health import expect_not_killed
-from cudalab.process import spawn, stop
+from cudalab.base.errors import MachineFault
+from cudalab.base.health import expect_not_killed
 from cudalab.sandbox.policy import LIMITS, Policy
+from cudalab.sandbox.process import spawn, stop
 
 _TICK_SECONDS = 0.05
 _SUSPENDED_SECONDS = 2

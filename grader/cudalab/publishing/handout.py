@@ -11,21 +11,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from cudalab import __version__
-from cudalab.check import run_tests
-from cudalab.course import COURSE_FILE, Course, course_text
-from cudalab.decoding import plain_source, read_text
-from cudalab.errors import CudalabError
+from cudalab.base.decoding import plain_source, read_text
+from cudalab.base.errors import CudalabError
+from cudalab.base.interrupts import uninterrupted
+from cudalab.checking.check import run_tests
+from cudalab.checking.workers import Crash, run_all, worker_count
+from cudalab.curriculum.course import COURSE_FILE, Course, course_text
+from cudalab.curriculum.labs import Lab
+from cudalab.curriculum.prebuilt import Prebuilt, object_name
+from cudalab.curriculum.regions import answer_lines, skeleton_of
 from cudalab.grading import Grading
-from cudalab.interrupts import uninterrupted
-from cudalab.labs import Lab
-from cudalab.prebuilt import Prebuilt, object_name
 from cudalab.publishing.machine_code import architectures, machine_code
 from cudalab.publishing.own_source import ARCHIVE, own_source_archive
-from cudalab.regions import answer_lines, skeleton_of
 from cudalab.reports.terminal import render
 from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import find_nvcc
-from cudalab.workers import Crash, run_all, worker_count
 from cudalab.workspace.create import REQUIREMENTS, add_files
 
 _DEFINITIONS = "course"  # the folder of what students' checks read, and they do not edit

@@ -5,11 +5,11 @@ from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.decoding import plain_source
-from cudalab.errors import CudalabError
-from cudalab.labs import Lab
-from cudalab.regions import whole_source
+from cudalab.base import paths
+from cudalab.base.decoding import plain_source
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.labs import Lab
+from cudalab.curriculum.regions import whole_source
 from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import CompileError, find_nvcc
 from cudalab.toolchain.stages import Tools

@@ -6,8 +6,9 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from cudalab import __version__, paths
-from cudalab.labs import files_under
+from cudalab import __version__
+from cudalab.base import paths
+from cudalab.curriculum.labs import files_under
 
 _TOP = f"cudalab-{__version__}"
 ARCHIVE = f"{_TOP}.tar.gz"

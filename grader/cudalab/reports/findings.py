@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from cudalab.decoding import decoded
+from cudalab.base.decoding import decoded
 from cudalab.emulator import Finding, Location
 from cudalab.reports.text import counted, printable
 

@@ -6,10 +6,10 @@ import secrets
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from cudalab.curriculum.labs import Lab
 from cudalab.emulator.records import Location
-from cudalab.labs import Lab
-from cudalab.record import Record
 from cudalab.reports.text import printable
+from cudalab.results.record import Record
 
 _MARKS = {"pass": "✅", "fail": "❌", "error": "⚠️"}
 _SPECIAL = "%\n"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cudalab.bench import Ladder, Rung
+from cudalab.results.ladder import Ladder, Rung
 
 # Each has a title and an alignment. The widths are fixed, so that a lab's rows can be shown as soon as it is timed.
 _COLUMNS = [("Lab", "<15"), ("Rung", "<24"), ("Time", ">10"), ("Noise", ">6"), ("Rate", ">15"), ("× library", ">9")]

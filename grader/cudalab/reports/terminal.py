@@ -2,8 +2,8 @@
 
 import click
 
-from cudalab.record import Record, StepResult
 from cudalab.reports.text import paragraph, printable
+from cudalab.results.record import Record, StepResult
 
 _WIDTH = 78
 _INDENT = " " * 6

@@ -16,9 +16,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
-from cudalab.errors import MachineFault
-from cudalab.health import KILLING_SIGNALS
-from cudalab.memo import file_of, remembered
+from cudalab.base.errors import MachineFault
+from cudalab.base.health import KILLING_SIGNALS
+from cudalab.base.memo import file_of, remembered
 
 # Only a tool may start processes, and only a program on a GPU may talk to its driver.
 Role = Literal["tool", "device", "program", "gpu-program"]

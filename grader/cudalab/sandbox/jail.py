@@ -12,8 +12,9 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.locks import locked
+from cudalab.base import paths
+from cudalab.base.caching import fingerprint
+from cudalab.base.locks import locked
 from cudalab.sandbox.policy import Policy
 from cudalab.sandbox.system import System
 
@@ -85,7 +86,7 @@ def _stand_in_for_proc() -> None:
 @cache
 def _furnish(system: System) -> None:
     # Installing a package changes the loader's cache, or the folder that it goes to.
-    key = paths.fingerprint(*(Path(name) for name in system.needed if os.path.exists(name)))
+    key = fingerprint(*(Path(name) for name in system.needed if os.path.exists(name)))
     if not (done := scratch_area() / f"furnished-{key}").exists():
         _add_all(*system.needed)
         done.touch()

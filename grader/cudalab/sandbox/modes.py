@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from cudalab.errors import CudalabError
+from cudalab.base.errors import CudalabError
 from cudalab.sandbox.calls import filter_file
 
 _LANDLOCK_CREATE_RULESET, _ASK_VERSION = 444, 1

@@ -9,10 +9,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.health import expect_no_shortage
-from cudalab.interrupts import uninterrupted
-from cudalab.locks import try_lock
+from cudalab.base import paths
+from cudalab.base.health import expect_no_shortage
+from cudalab.base.interrupts import uninterrupted
+from cudalab.base.locks import try_lock
 from cudalab.sandbox import jail
 from cudalab.sandbox.modes import machine_mode
 

@@ -14,9 +14,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.errors import MachineFault
-from cudalab.memo import remembered
+from cudalab.base import paths
+from cudalab.base.errors import MachineFault
+from cudalab.base.memo import remembered
 
 NVCC_VARIABLES = ("NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")  # they choose its host compiler
 _HOST_TOOLS = ("gcc", "g++", "as", "ld", "nm", "addr2line", "bash")

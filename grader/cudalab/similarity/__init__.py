@@ -9,10 +9,10 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from cudalab.base.errors import CudalabError
+from cudalab.base.writing import write_whole
 from cudalab.classroom.store import Store
-from cudalab.errors import CudalabError
-from cudalab.labs import Lab
-from cudalab.paths import write_whole
+from cudalab.curriculum.labs import Lab
 from cudalab.reports import html
 from cudalab.similarity.gathering import graded_term, past_term, published
 from cudalab.similarity.given import Given

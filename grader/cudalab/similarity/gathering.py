@@ -9,7 +9,7 @@ from pathlib import Path
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.intake import open_class
 from cudalab.classroom.store import Store
-from cudalab.labs import Lab
+from cudalab.curriculum.labs import Lab
 from cudalab.similarity.matching import Origin, Work
 
 

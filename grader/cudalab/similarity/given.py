@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from cudalab.labs import Lab
-from cudalab.paths import COMMON_INCLUDE
-from cudalab.regions import blank
+from cudalab.base.paths import COMMON_INCLUDE
+from cudalab.curriculum.labs import Lab
+from cudalab.curriculum.regions import blank
 from cudalab.similarity import statements
 
 

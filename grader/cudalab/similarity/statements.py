@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from cudalab.decoding import plain_source
+from cudalab.base.decoding import plain_source
 from cudalab.similarity.shapes import describe, digest, tokens_of
 
 MOST_BYTES = 256 << 10  # of one answer, with its headers

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cudalab.failure import Failure
+from cudalab.results.failure import Failure
 from cudalab.testing.arguments import Array, bytes_of
 from cudalab.testing.picture import picture_of
 

@@ -1,7 +1,7 @@
 """Picks, from all that a check runs, the counts that its record keeps."""
 
 from cudalab.emulator.records import Counters, LineProfile, Report
-from cudalab.record import KernelCosts
+from cudalab.results.record import KernelCosts
 
 _LEAST_THREAD_INSTRUCTIONS = 10_000
 

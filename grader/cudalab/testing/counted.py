@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cudalab.failure import Failure, WaitsFor
+from cudalab.results.failure import Failure, WaitsFor
 from cudalab.testing.outcome import Call
 
 

@@ -4,19 +4,22 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from cudalab.failure import Failure, WaitsFor
+from cudalab.results.failure import Failure, WaitsFor
 from cudalab.testing.counted import counted
 from cudalab.testing.outcome import Call
 from cudalab.testing.student import Student
 
-if TYPE_CHECKING:
-    from cudalab.plugin import Steps
-
 Shape = Sequence[int]  # x first, as in a dim3
+
+
+class Steps(Protocol):
+    """The fixture `steps`."""
+
+    def passed(self, step_id: str) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Kernel:
         return student.launch(self.name, grid, block, **arguments)
 
     @contextmanager
-    def counted(self, emulated: Student, steps: "Steps", extent: Shape, arguments: Mapping[str, Any]) -> Iterator[Call]:
+    def counted(self, emulated: Student, steps: Steps, extent: Shape, arguments: Mapping[str, Any]) -> Iterator[Call]:
         """A launch to read the counters of. A faulty kernel earns a technique if it writes all its output with it."""
         call = self.launch(emulated.tolerant, extent, arguments)
         attempted = call.counter("global_store_sectors") >= math.prod(extent) / 8 and call.counter(
@@ -54,7 +57,7 @@ class SingleLaunch:
     def judge(
         self,
         student: Student,
-        steps: "Steps",
+        steps: Steps,
         extent: Shape,
         arguments: Mapping[str, Any],
         check: Callable[[Call], None],
@@ -69,14 +72,14 @@ class SingleLaunch:
             call = student.using(dry_seconds=1e-3).call(self.name, **arguments)
             _expect_launch(call, faulty[0], extent)
 
-    def wait_for_kernels(self, emulated: Student, steps: "Steps", arguments: Mapping[str, Any]) -> None:
+    def wait_for_kernels(self, emulated: Student, steps: Steps, arguments: Mapping[str, Any]) -> None:
         """Ends a test that needs right results, if the function starts a faulty kernel."""
         if not all(steps.passed(kernel.step) for kernel in self.kernels):
             call = emulated.using(dry_seconds=1e-3).tolerant.call(self.name, **arguments)
             if faulty := self.faulty_kernels(call, steps):
                 raise WaitsFor(*(kernel.step for kernel in faulty))
 
-    def faulty_kernels(self, call: Call, steps: "Steps") -> list[Kernel]:
+    def faulty_kernels(self, call: Call, steps: Steps) -> list[Kernel]:
         started = {launch.kernel.partition("<")[0] for launch in call.launches}
         return [kernel for kernel in self.kernels if kernel.name in started and not steps.passed(kernel.step)]
 

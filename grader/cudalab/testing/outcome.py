@@ -8,12 +8,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from cudalab.base.errors import CudalabError
 from cudalab.emulator import Call as ApiCall
 from cudalab.emulator import Finding, Launch, Report
-from cudalab.errors import CudalabError
 from cudalab.execution.session import Session
 from cudalab.execution.supervisor import Allowance, Ended
-from cudalab.failure import Failure
+from cudalab.results.failure import Failure
 from cudalab.sandbox.policy import LIMITS
 from cudalab.testing.arguments import Array, Out, bytes_of
 from cudalab.testing.compare import expect_array

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cudalab.record import Picture
+from cudalab.results.record import Picture
 from cudalab.testing.arguments import Array
 
 _MOST_CELLS = 128  # along each side of a 2-D array's map

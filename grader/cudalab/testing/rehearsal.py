@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cudalab.failure import Failure, WaitsFor
+from cudalab.results.failure import Failure, WaitsFor
 from cudalab.testing.arguments import Array, bytes_of
 from cudalab.testing.outcome import Call
 from cudalab.testing.student import Student

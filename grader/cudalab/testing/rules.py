@@ -8,7 +8,7 @@ from typing import Any
 from cudalab.emulator import Device, Report
 from cudalab.execution.session import Devices
 from cudalab.execution.supervisor import Allowance
-from cudalab.failure import Failure
+from cudalab.results.failure import Failure
 from cudalab.toolchain.build import Build
 
 # Enough for a flag, a count or a few constants, and far too little for an answer.

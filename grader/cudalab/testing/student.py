@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from cudalab.base.errors import CudalabError
 from cudalab.emulator import Buffer, DeviceError
-from cudalab.errors import CudalabError
 from cudalab.execution.session import Refused, Session
 from cudalab.execution.submission import Submission
 from cudalab.execution.supervisor import Allowance, Ended
-from cudalab.failure import Failure
+from cudalab.results.failure import Failure
 from cudalab.testing.arguments import Array, In, Staged, decode, describe
 from cudalab.testing.compare import first_change
 from cudalab.testing.outcome import Call, Run

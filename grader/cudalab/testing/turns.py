@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
-from cudalab.errors import CudalabError
-from cudalab.locks import try_lock
+from cudalab.base.errors import CudalabError
+from cudalab.base.locks import try_lock
 
 _LONGEST_WAIT_SECONDS = 600
 _has_turn = ContextVar("has_turn", default=False)

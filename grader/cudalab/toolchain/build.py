@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cudalab import paths
+from cudalab.base import paths
 from cudalab.sandbox.policy import Policy
 from cudalab.toolchain.detours import way_to_folder
 from cudalab.toolchain.diagnostics import CompileError

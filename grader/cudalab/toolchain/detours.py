@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from cudalab.decoding import decoded, plain_source
-from cudalab.includes import as_if_at, read_sources
-from cudalab.paths import fingerprint
+from cudalab.base.caching import fingerprint
+from cudalab.base.decoding import decoded, plain_source
+from cudalab.base.includes import as_if_at, read_sources
 from cudalab.toolchain.diagnostics import look_alike_in
 
 _MISREAD = re.compile(r"""[,'"$`\\\n]""")

@@ -5,9 +5,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from cudalab.errors import MachineFault
-from cudalab.health import expect_not_killed
-from cudalab.includes import real_names
+from cudalab.base.errors import MachineFault
+from cudalab.base.health import expect_not_killed
+from cudalab.base.includes import real_names
 from cudalab.toolchain.removed import replacement_for
 
 # nvcc's front end writes "file(line): error: ...", and gcc "file:line:column: error: ...".

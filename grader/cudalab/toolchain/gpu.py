@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
-from cudalab.errors import CudalabError, MachineFault
-from cudalab.paths import PACKAGE
+from cudalab.base.errors import CudalabError, MachineFault
+from cudalab.base.paths import PACKAGE
 from cudalab.toolchain.nvcc import Nvcc, find_nvcc
 
 _OLDEST_CAPABILITY = (7, 5)

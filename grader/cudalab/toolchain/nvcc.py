@@ -11,11 +11,11 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
-from cudalab.errors import CudalabError
-from cudalab.health import expect_no_shortage
-from cudalab.locks import locked
-from cudalab.memo import remembered
-from cudalab.paths import cache_folder, temporary_folder
+from cudalab.base.errors import CudalabError
+from cudalab.base.health import expect_no_shortage
+from cudalab.base.locks import locked
+from cudalab.base.memo import remembered
+from cudalab.base.paths import cache_folder, temporary_folder
 from cudalab.toolchain.diagnostics import expect_tool_not_killed
 
 # The emulator's libcudart has the ABI of this major version.

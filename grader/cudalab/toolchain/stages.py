@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cudalab.errors import MachineFault
-from cudalab.health import expect_no_shortage
-from cudalab.process import Process, spawn, stop
+from cudalab.base.errors import MachineFault
+from cudalab.base.health import expect_no_shortage
 from cudalab.sandbox.policy import Policy
+from cudalab.sandbox.process import Process, spawn, stop
 from cudalab.toolchain.diagnostics import CompileError, expect_tool_not_killed
 
 Command = list[str]

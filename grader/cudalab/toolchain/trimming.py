@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from cudalab import paths
+from cudalab.base import paths
 from cudalab.toolchain.stages import Stages, value_of
 
 # These leave the libraries' text and the language as they are. Any other flag gets the untrimmed build.

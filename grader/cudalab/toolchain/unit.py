@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from cudalab.includes import real_names
+from cudalab.base.includes import real_names
 from cudalab.toolchain.diagnostics import CompileError
 from cudalab.toolchain.libraries import library_callers
 from cudalab.toolchain.stages import Command, Stages, Tools, value_of

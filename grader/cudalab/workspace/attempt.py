@@ -3,12 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
-from cudalab.errors import CudalabError
-from cudalab.includes import read_sources
-from cudalab.labs import Lab
-from cudalab.record import Record
-from cudalab.replay import Replay
+from cudalab.base.errors import CudalabError
+from cudalab.base.includes import read_sources
+from cudalab.checking.replay import Replay
+from cudalab.curriculum.labs import Lab
 from cudalab.reports.activity import activity_line
+from cudalab.results.record import Record
 from cudalab.workspace import progress
 
 
@@ -25,7 +25,7 @@ def attempt(
         replay = Replay(lab, source, backend, seed)
     record = replay.load() if replay and not fresh else None
     if record is None:
-        from cudalab.check import check
+        from cudalab.checking.check import check
 
         with activity_line(lab.id) as show:
             record = check(lab, source, backend=backend, seed=seed, on_progress=show)

@@ -12,11 +12,12 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from cudalab import paths
-from cudalab.course import COURSE_FILE, Course, course_text
-from cudalab.errors import CudalabError
-from cudalab.labs import MANIFEST, Lab, files_under
-from cudalab.regions import blank
+from cudalab.base import paths
+from cudalab.base.errors import CudalabError
+from cudalab.base.writing import write_whole
+from cudalab.curriculum.course import COURSE_FILE, Course, course_text
+from cudalab.curriculum.labs import MANIFEST, Lab, files_under
+from cudalab.curriculum.regions import blank
 from cudalab.workspace.layout import FORMAT, MARKER, find_workspace, lab_folder
 
 REQUIREMENTS = "requirements.txt"
@@ -39,7 +40,7 @@ def add_files(workspace: Path, labs: list[Lab], source: str) -> tuple[list[Path]
     for file, content, is_program in _contents(workspace, labs, source):
         if not os.path.lexists(file):
             file.parent.mkdir(parents=True, exist_ok=True)
-            paths.write_whole(file, content)
+            write_whole(file, content)
             if is_program:
                 file.chmod(file.stat().st_mode | 0o111)
             added.append(file)
@@ -53,7 +54,7 @@ def follow_course(workspace: Path, course: Course) -> None:
     text = course_text(
         course, lambda lab: {"id": lab.id} if lab.folder.parent == paths.LABS else {"path": str(lab.folder)}
     )
-    paths.write_whole(workspace / COURSE_FILE, text)
+    write_whole(workspace / COURSE_FILE, text)
 
 
 def _contents(workspace: Path, labs: list[Lab], source: str) -> Iterator[tuple[Path, bytes, bool]]:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from cudalab import paths
+from cudalab.base.writing import write_whole
 from cudalab.toolchain import find_nvcc
 from cudalab.workspace.layout import STATE, state_folder
 
@@ -29,11 +29,11 @@ def set_up_editor(workspace: Path) -> None:
     folder = (workspace / FLAGS_FILE).parent
     folder.mkdir(exist_ok=True)
     for name, text in _STUBS.items():
-        paths.write_whole(folder / name, text)
+        write_whole(folder / name, text)
     flags = [
         *("-xcuda", "-std=c++17", "--cuda-host-only", "--cuda-gpu-arch=sm_80", "-nocudalib"),
         *(f"--cuda-path={toolkit}", f"-isystem{toolkit / 'include' / 'cccl'}", "-Wno-unknown-cuda-version"),
         *(f"-I{os.path.relpath(workspace / 'common' / 'include', folder)}", "-idirafter.", "-includeprelude.h"),
         *("-Xclang", "-fcuda-allow-variadic-functions"),
     ]
-    paths.write_whole(workspace / FLAGS_FILE, os.fsencode("\n".join(flags) + "\n"))
+    write_whole(workspace / FLAGS_FILE, os.fsencode("\n".join(flags) + "\n"))

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from cudalab.errors import CudalabError
-from cudalab.labs import Lab
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.labs import Lab
 from cudalab.reports.text import paragraph, printable
 from cudalab.workspace import progress
 from cudalab.workspace.layout import command, is_started

@@ -4,12 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.decoding import plain_source
-from cudalab.errors import CudalabError, expect_known_format
-from cudalab.labs import Lab
-from cudalab.manifest import read_toml
-from cudalab.regions import blank
+from cudalab.base import paths
+from cudalab.base.decoding import plain_source
+from cudalab.base.errors import CudalabError, expect_known_format
+from cudalab.base.writing import write_whole
+from cudalab.curriculum.labs import Lab
+from cudalab.curriculum.manifest import read_toml
+from cudalab.curriculum.regions import blank
 
 FORMAT = 1
 MARKER = "cudalab.toml"
@@ -33,7 +34,7 @@ def state_folder(workspace: Path) -> Path:
     folder = workspace / STATE
     if not (folder / ".gitignore").exists():
         folder.mkdir(exist_ok=True)
-        paths.write_whole(folder / ".gitignore", "*\n")
+        write_whole(folder / ".gitignore", "*\n")
     return folder
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from cudalab.labs import Lab
+from cudalab.curriculum.labs import Lab
 from cudalab.reports.text import bar
 from cudalab.workspace.layout import is_packaged, working_file
 from cudalab.workspace.progress import standing

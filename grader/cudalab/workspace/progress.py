@@ -8,11 +8,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from cudalab import paths
-from cudalab.errors import expect_known_format
-from cudalab.includes import read_sources
-from cudalab.labs import Lab
-from cudalab.locks import locked
+from cudalab.base import paths
+from cudalab.base.caching import fingerprint, prune
+from cudalab.base.errors import expect_known_format
+from cudalab.base.includes import read_sources
+from cudalab.base.locks import locked
+from cudalab.base.writing import write_whole
+from cudalab.curriculum.labs import Lab
 from cudalab.workspace.layout import (
     STATE,
     find_workspace,
@@ -24,7 +26,7 @@ from cudalab.workspace.layout import (
 )
 
 if TYPE_CHECKING:
-    from cudalab.record import Record
+    from cudalab.results.record import Record
 
 FORMAT = 1
 
@@ -107,9 +109,9 @@ def updating(lab: Lab, source: Path) -> Iterator[Progress]:
         yield progress
         with suppress(OSError):
             if asdict(progress) != before:
-                paths.write_whole(file, json.dumps({"format": FORMAT, **asdict(progress)}))
+                write_whole(file, json.dumps({"format": FORMAT, **asdict(progress)}))
                 if not _workspace_of(lab, source):
-                    paths.prune(file.parent)
+                    prune(file.parent)
 
 
 def _workspace_of(lab: Lab, source: Path) -> Path | None:
@@ -120,4 +122,4 @@ def _workspace_of(lab: Lab, source: Path) -> Path | None:
 def _file(lab: Lab, source: Path) -> Path:
     if workspace := _workspace_of(lab, source):
         return workspace / STATE / "progress" / f"{lab.id}.json"
-    return paths.cache_folder() / "progress" / f"{paths.fingerprint(lab.id, os.path.abspath(source))}.json"
+    return paths.cache_folder() / "progress" / f"{fingerprint(lab.id, os.path.abspath(source))}.json"

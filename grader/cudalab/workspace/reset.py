@@ -4,9 +4,9 @@ import os
 from itertools import count
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.labs import Lab
-from cudalab.regions import blank
+from cudalab.base.writing import write_whole
+from cudalab.curriculum.labs import Lab
+from cudalab.curriculum.regions import blank
 from cudalab.workspace import progress
 
 
@@ -18,7 +18,7 @@ def reset(lab: Lab, file: Path) -> Path | None:
         backup = None if written is None or written == skeleton else _back_up(file, written)
         if written != skeleton:
             file.parent.mkdir(parents=True, exist_ok=True)
-            paths.write_whole(file.resolve(), skeleton)
+            write_whole(file.resolve(), skeleton)
         known.seen.clear()
     return backup
 

@@ -17,15 +17,15 @@ from pathlib import Path
 
 import click
 
-from cudalab import paths
-from cudalab.check import load_tests_runner
-from cudalab.errors import CudalabError
-from cudalab.includes import read_sources
-from cudalab.interrupts import STOP_SIGNALS, ending_with_us, stop_signals_blocked, unwinding_on_stop_signals
-from cudalab.labs import Lab
-from cudalab.record import Record
+from cudalab.base import paths
+from cudalab.base.errors import CudalabError
+from cudalab.base.includes import read_sources
+from cudalab.base.interrupts import STOP_SIGNALS, ending_with_us, stop_signals_blocked, unwinding_on_stop_signals
+from cudalab.checking.check import load_tests_runner
+from cudalab.curriculum.labs import Lab
 from cudalab.reports.terminal import render
 from cudalab.reports.text import printable
+from cudalab.results.record import Record
 from cudalab.toolchain import find_nvcc
 from cudalab.workspace.attempt import attempt
 from cudalab.workspace.hints import next_hint

@@ -5,7 +5,7 @@ import manual
 import pytest
 from reader import Reader
 
-from cudalab.labs import find_lab
+from cudalab.curriculum.labs import find_lab
 
 
 @pytest.fixture

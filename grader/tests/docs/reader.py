@@ -5,7 +5,7 @@ import re
 import site
 import subprocess
 
-from cudalab import paths
+from cudalab.base import paths
 
 # What a command needs that a test lacks, by patterns for "PAGE: COMMAND". These are only parsed.
 NEEDS = {

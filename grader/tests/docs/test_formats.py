@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from cudalab import bench, toolchain
 from cudalab.cli import cli
-from cudalab.labs import find_lab
+from cudalab.curriculum.labs import find_lab
 from cudalab.reports.timing import RATES
 
 COMMANDS = manual.page("docs/commands.md")

@@ -8,9 +8,9 @@ import manual
 import pytest
 
 from cudalab import __version__
+from cudalab.base.paths import ROOT
 from cudalab.cli import cli
-from cudalab.labs import bundled_labs
-from cudalab.paths import ROOT
+from cudalab.curriculum.labs import bundled_labs
 
 INVOCATION = re.compile(r"(?:^|[\s/(])cudalab ([a-z][^&)]*)")
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]*")

@@ -4,12 +4,12 @@ import codecs
 
 import pytest
 
+from cudalab.base.decoding import plain_source
 from cudalab.classroom.intake import open_class
 from cudalab.classroom.sheets import read_sheet
-from cudalab.decoding import plain_source
-from cudalab.labs import find_lab
-from cudalab.manifest import read_toml
-from cudalab.regions import blank
+from cudalab.curriculum.labs import find_lab
+from cudalab.curriculum.manifest import read_toml
+from cudalab.curriculum.regions import blank
 from cudalab.toolchain.diagnostics import look_alike_in
 from cudalab.workspace.layout import is_started
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from cudalab import interrupts, paths
-from cudalab.errors import MachineFault
+from cudalab.base import interrupts, paths
+from cudalab.base.errors import MachineFault
 from cudalab.execution import supervisor
 from cudalab.toolchain import CompileError
 from cudalab.toolchain.stages import Tools

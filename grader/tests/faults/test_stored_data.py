@@ -5,9 +5,9 @@ import shutil
 from dataclasses import asdict
 from pathlib import Path
 
-from cudalab.labs import find_lab
-from cudalab.record import Record
+from cudalab.curriculum.labs import find_lab
 from cudalab.reports import html, terminal
+from cudalab.results.record import Record
 from cudalab.workspace import progress
 
 STORED = Path(__file__).with_name("first_release")

@@ -11,9 +11,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from cudalab import paths
-from cudalab.check import check as check_here
-from cudalab.labs import find_lab
+from cudalab.base import paths
+from cudalab.base.writing import whole_file, write_output
+from cudalab.checking.check import check as check_here
+from cudalab.curriculum.labs import find_lab
 
 AWKWARD = """ä第 it's "5%", $x `y` \\z"""
 
@@ -40,11 +41,11 @@ def test_an_output_is_whole_or_untouched_and_may_be_a_link(tmp_path):
     (real := tmp_path / "real.json").write_text("old")
     real.chmod(0o600)
     (link := tmp_path / "link.json").symlink_to(real)
-    with pytest.raises(OSError, match=r"real\.json"), paths.whole_file(real) as output:
+    with pytest.raises(OSError, match=r"real\.json"), whole_file(real) as output:
         output.write(b"half")
         raise OSError(errno.ENOSPC, "No space left on device")
     assert real.read_text() == "old"
-    paths.write_output(link, "new")
+    write_output(link, "new")
     assert (real.read_text(), real.stat().st_mode & 0o777, len(os.listdir(tmp_path))) == ("new", 0o600, 2)
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cudalab import paths
+from cudalab.base import paths
 
 DRIVER = """
 #include <stdlib.h>
@@ -53,7 +53,7 @@ def with_driver(tmp_path_factory):
     ],
 )
 def test_it_is_passed_over_or_refused(with_driver, state, says):
-    script = "from cudalab.sandbox.submissions import gpu_for_checks as pick; print(pick('auto')); pick('gpu')"
+    script = "from cudalab.execution.confinement import gpu_for_checks as pick; print(pick('auto')); pick('gpu')"
     done = with_driver(script, **state)
     assert done.stdout == "None\n"
     note, *_, error = done.stderr.splitlines()

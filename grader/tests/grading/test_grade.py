@@ -13,7 +13,7 @@ from cudalab.classroom import tasks
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.regrade import labs_of
 from cudalab.classroom.store import AssignedLab, Assignment, DamagedFile, Store
-from cudalab.labs import find_lab
+from cudalab.curriculum.labs import find_lab
 
 GRADE = ["grade", "class", "--lab", "vector-add", "--out", "out", "--backend", "emulator"]
 BROKEN = "this does not compile\n"

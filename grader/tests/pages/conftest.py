@@ -6,7 +6,7 @@ import pytest
 
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.store import Answer, AssignedLab, Assignment, Store
-from cudalab.labs import find_lab
+from cudalab.curriculum.labs import find_lab
 
 
 class Page(HTMLParser):

@@ -7,8 +7,8 @@ import pytest
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.pages import leaderboard, write_pages
 from cudalab.emulator import Finding, Location
-from cudalab.record import Record, StepResult
 from cudalab.reports.html.colours import coloured_lines
+from cudalab.results.record import Record, StepResult
 from cudalab.toolchain import Diagnostic
 
 SEED = 8_364_519_027_461

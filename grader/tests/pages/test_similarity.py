@@ -11,8 +11,8 @@ from disguises import DISGUISES, copy_of, independent, regions_of, source_of
 from cudalab import similarity
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.cli import cli
-from cudalab.labs import find_lab
-from cudalab.record import Record
+from cudalab.curriculum.labs import find_lab
+from cudalab.results.record import Record
 from cudalab.similarity import matching
 from cudalab.similarity.gathering import published
 from cudalab.similarity.given import Given

@@ -6,8 +6,8 @@ import pytest
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.intake import choice, open_class
 from cudalab.classroom.store import Answer, AssignedLab, Assignment, Store
-from cudalab.labs import bundled_labs, find_lab
-from cudalab.record import Record, StepResult
+from cudalab.curriculum.labs import bundled_labs, find_lab
+from cudalab.results.record import Record, StepResult
 
 _bundled_labs = cache(bundled_labs)
 _find_lab = cache(find_lab)

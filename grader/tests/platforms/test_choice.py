@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from cudalab.base.paths import COMMON_INCLUDE
 from cudalab.classroom.intake import hand_in_from_file, hand_in_from_folder
-from cudalab.labs import find_lab
-from cudalab.paths import COMMON_INCLUDE
-from cudalab.regions import blank
+from cudalab.curriculum.labs import find_lab
+from cudalab.curriculum.regions import blank
 
 LAB = find_lab("vector-add")
 SKELETON = blank(LAB)

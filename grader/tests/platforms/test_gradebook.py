@@ -6,12 +6,12 @@ import random
 
 import pytest
 
+from cudalab.base.errors import CudalabError
 from cudalab.classroom.gradebook import write_gradebook
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.marks import marked_answers
 from cudalab.classroom.overrides import Override
 from cudalab.classroom.sheets import parse_number
-from cudalab.errors import CudalabError
 
 HEADER = "student,lab,score,reason\n"
 NAMESAKES = {Identity(f"lee_{number}", "Ann Lee", "moodle", str(number)): 50 for number in (1, 2)}

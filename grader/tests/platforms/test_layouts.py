@@ -4,9 +4,9 @@ import unicodedata
 
 import pytest
 
+from cudalab.base.errors import CudalabError
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.intake import open_class
-from cudalab.errors import CudalabError
 
 METADATA = b"""\
 ---

@@ -10,9 +10,9 @@ import sys
 from dataclasses import replace
 
 from cudalab import sandbox
-from cudalab.process import spawn
+from cudalab.execution.confinement import Sandbox, working_mode
 from cudalab.sandbox.policy import LIMITS
-from cudalab.sandbox.submissions import Sandbox, working_mode
+from cudalab.sandbox.process import spawn
 
 SMALL = {"memory_bytes": 64 << 20, "threads": 32, "disk_bytes": 16 << 20, "file_bytes": 4 << 20}
 

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-from cudalab import paths, sandbox
+from cudalab import sandbox
+from cudalab.base import paths
 
 CONFINE = Path(__file__).with_name("confine.py")
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(paths.PACKAGE.parent), "INSTRUCTORS_SECRET": "1"}
@@ -122,13 +123,13 @@ def test_a_scratch_folder_goes_whatever_its_modes_and_depth_but_not_while_in_use
 
 
 def test_without_isolation_require_says_why(python_on):
-    script = "from cudalab import sandbox; print(sandbox.describe()); sandbox.require()"
+    script = "from cudalab.execution.confinement import *; print(tried_mode(None).name); require_sandbox()"
     done = subprocess.run([*python_on("neither"), "-c", script], env=ENVIRONMENT, capture_output=True, text=True)
     assert done.stdout == "none\n"
     assert "CudalabError: student code cannot be isolated: the kernel offers no Landlock" in done.stderr
 
 
 def test_after_require_nothing_runs_bare():
-    script = "from cudalab import process, sandbox; sandbox.require(); process.spawn(['true'])"
+    script = "from cudalab.execution.confinement import require_sandbox, spawn; require_sandbox(); spawn(['true'])"
     done = subprocess.run([sys.executable, "-c", script], env=ENVIRONMENT, capture_output=True, text=True)
     assert "true would have run outside the sandbox" in done.stderr

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import pytest
 
-from cudalab import paths
+from cudalab.base import paths
+from cudalab.curriculum.labs import find_lab
 from cudalab.execution.blame import failure_behind
 from cudalab.execution.own_files import OwnFiles
-from cudalab.labs import find_lab
 from cudalab.sandbox.system import System
 from cudalab.toolchain import CompileError
 

@@ -6,7 +6,7 @@ from itertools import chain, repeat
 
 import pytest
 
-from cudalab.errors import CudalabError
+from cudalab.base.errors import CudalabError
 from cudalab.testing import turns
 from cudalab.testing.speed import measuring
 from cudalab.testing.speed.measuring import Round, Times

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cudalab import paths
-from cudalab.errors import CudalabError
+from cudalab.base import paths
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.labs import load_lab
 from cudalab.grading import Grading
-from cudalab.labs import load_lab
 from cudalab.testing import Failure, In, Out, Workload
 from cudalab.testing.speed import Speed, measuring
 from cudalab.testing.speed.ownership import expect_own_work

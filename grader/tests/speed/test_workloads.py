@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from cudalab.bench import is_timed
-from cudalab.labs import bundled_labs, find_lab
+from cudalab.curriculum.labs import bundled_labs, find_lab
 from cudalab.testing import Call, Failure, Out
 from cudalab.testing.arguments import bytes_of
 from cudalab.testing.speed.puzzles import draw_puzzle, expect_same, refilled

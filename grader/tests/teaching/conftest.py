@@ -1,6 +1,6 @@
 import pytest
 
-from cudalab.course import load_course
+from cudalab.curriculum.course import load_course
 
 # 4243 and 7.25 stand for what must stay secret.
 HIDDEN = """

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from cudalab import __version__
-from cudalab.course import course_text, find_course, load_course
-from cudalab.errors import CudalabError
-from cudalab.labs import find_lab
-from cudalab.pins import Pins
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.course import course_text, find_course, load_course
+from cudalab.curriculum.labs import find_lab
+from cudalab.curriculum.pins import Pins
 from cudalab.toolchain import Gpu, Nvcc
 
 ONE_LAB = '[[labs]]\nid = "vector-add"\n'

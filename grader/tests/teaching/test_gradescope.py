@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import pytest
 
-from cudalab import paths
-from cudalab.labs import find_lab
+from cudalab.base import paths
+from cudalab.curriculum.labs import find_lab
 from cudalab.publishing.gradescope.results import results
-from cudalab.record import Record, StepResult
+from cudalab.results.record import Record, StepResult
 
 NUMBER = int | float
 FORMATS = {"text", "html", "simple_format", "md", "ansi"}

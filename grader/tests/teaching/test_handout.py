@@ -12,15 +12,15 @@ from pathlib import Path
 
 import pytest
 
-from cudalab.course import load_course
-from cudalab.errors import CudalabError
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.course import load_course
+from cudalab.curriculum.labs import bundled_labs
+from cudalab.curriculum.prebuilt import read_prebuilt
+from cudalab.curriculum.regions import answer_lines, whole_source
 from cudalab.execution.submission import Submission
-from cudalab.labs import bundled_labs
-from cudalab.prebuilt import read_prebuilt
 from cudalab.publishing.handout import write_handout
 from cudalab.publishing.machine_code import without_quotes_of
 from cudalab.publishing.own_source import own_source_archive
-from cudalab.regions import answer_lines, whole_source
 from cudalab.sandbox import scratch_folder
 from cudalab.toolchain import Gpu, find_nvcc
 

@@ -4,10 +4,11 @@ import re
 import pytest
 
 from cudalab import __version__
-from cudalab.check import check
+from cudalab.checking.check import check
 from cudalab.emulator.records import Location
-from cudalab.record import Picture, Record, StepResult
 from cudalab.reports import html, terminal
+from cudalab.results.record import Picture, Record, StepResult
+from cudalab.results.redaction import for_student
 
 SEED = 987_654_321
 
@@ -22,7 +23,7 @@ def test_feedback_names_the_fault_and_nothing_of_the_case(course, tmp_path):
     assert "n = 4243" in record.steps[1].message
     assert record.versions.keys() == {"cudalab", "nvcc", "g++", "lab"} and record.versions["cudalab"] == __version__
 
-    shown = Record.from_json(record.to_json()).for_student()
+    shown = for_student(Record.from_json(record.to_json()))
     assert (shown.score, shown.steps[1].cause) == (50, cause)
     assert "stretch.cu:11    if (element < n)" in shown.steps[1].message
     for view in json.dumps(shown.to_json()), terminal.render(shown), html.render(shown):
@@ -40,7 +41,7 @@ def test_only_the_listed_parts_of_a_hidden_step_are_kept(folder, status):
     ours = [Location("/opt/my labs/check.cuh", 3)]
     public = StepResult("b", "error", None, 1, "cannot read '/opt/labs/test.py': a / b", locations=ours)
     record = Record("lab", file, "emulator", "emulator", SEED, [hidden, public], sources={file: "one\nx = a /b/ c;"})
-    shown = record.for_student()
+    shown = for_student(record)
     assert not re.search(f"SECRET|4243|{SEED}|/home|/opt", json.dumps(shown.to_json()))
     assert (shown.steps[0].locations, shown.steps[1].locations) == ([Location("a.cu", 2)], [Location("check.cuh", 3)])
     assert shown.steps[1].message == "cannot read 'test.py': a / b"
@@ -50,4 +51,4 @@ def test_only_the_listed_parts_of_a_hidden_step_are_kept(folder, status):
 def test_a_record_without_the_later_fields_opens():
     step = {"id": "a", "status": "pass", "score": 1, "max_score": 1}
     old = {"format": 1, "lab": "l", "file": "a.cu", "backend": "gpu", "device": "d", "seed": 7, "steps": [step]}
-    assert Record.from_json(old).for_student().score == 1
+    assert for_student(Record.from_json(old)).score == 1

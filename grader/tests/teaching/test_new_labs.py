@@ -1,9 +1,8 @@
-
 import pytest
 
-from cudalab import paths
-from cudalab.course import load_course
-from cudalab.labs import find_lab
+from cudalab.base import paths
+from cudalab.curriculum.course import load_course
+from cudalab.curriculum.labs import find_lab
 
 
 def test_a_new_lab_verifies_at_once(course, run_in):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cudalab import paths
+from cudalab.base import paths
 from cudalab.toolchain import find_nvcc
 
 WRONG_GUARD = "if (i < n) c[i]", "if (i <= n) c[i]"

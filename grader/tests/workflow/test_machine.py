@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from cudalab import paths
+from cudalab.base import paths
 from cudalab.toolchain import find_nvcc
 
 # Each line, and what its error must recommend.

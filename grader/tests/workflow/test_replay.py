@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from cudalab import paths
-from cudalab.labs import find_lab, load_lab
-from cudalab.record import Record, StepResult
-from cudalab.replay import Replay
+from cudalab.base.caching import prune
+from cudalab.checking.replay import Replay
+from cudalab.curriculum.labs import find_lab, load_lab
+from cudalab.results.record import Record, StepResult
 from cudalab.toolchain import Diagnostic
 
 
@@ -84,9 +84,9 @@ def test_the_oldest_entries_go_first(tmp_path):
     for age in range(6):
         (tmp_path / str(age)).write_bytes(b"x" * 10)
         os.utime(tmp_path / str(age), (100 - age, 100 - age))
-    paths.prune(tmp_path, most_files=4)
+    prune(tmp_path, most_files=4)
     assert sorted(os.listdir(tmp_path)) == ["0", "1", "2", "3"]
-    paths.prune(tmp_path, most_bytes=25)
+    prune(tmp_path, most_bytes=25)
     assert sorted(os.listdir(tmp_path)) == ["0", "1"]
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cudalab.curriculum.labs import bundled_labs
 from cudalab.emulator import Finding, Location
-from cudalab.labs import bundled_labs
-from cudalab.record import Record, StepResult
 from cudalab.reports import github, html
+from cudalab.results.record import Record, StepResult
 from cudalab.testing import Failure, expect_array
 from cudalab.toolchain import Diagnostic
 

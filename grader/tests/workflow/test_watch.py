@@ -10,8 +10,8 @@ import time
 
 import pytest
 
-from cudalab import paths
-from cudalab.labs import bundled_labs, find_lab
+from cudalab.base import paths
+from cudalab.curriculum.labs import bundled_labs, find_lab
 
 
 class Terminal:

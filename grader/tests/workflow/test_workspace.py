@@ -9,8 +9,8 @@ import subprocess
 
 import pytest
 
-from cudalab import paths
-from cudalab.labs import bundled_labs, find_lab
+from cudalab.base import paths
+from cudalab.curriculum.labs import bundled_labs, find_lab
 from cudalab.workspace.create import git_source
 
 LAB = find_lab("vector-add")

@@ -8,8 +8,8 @@ from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.marks import Mark, StudentMarks
 from cudalab.classroom.sheets import format_number
 from cudalab.classroom.store import Answer
-from cudalab.record import Record
 from cudalab.reports.text import printable
+from cudalab.results.record import Record
 
 _OUTCOMES = {"fail": ("failure", "failures"), "error": ("error", "errors"), "skipped": ("skipped", "skipped")}
 

@@ -11,6 +11,7 @@ from cudalab.classroom.intake.names import letters
 from cudalab.classroom.marks import StudentMarks
 from cudalab.classroom.sheets import Row, Sheet, csv_bytes, folded, format_number, parse_number, read_sheet, text_cell
 from cudalab.classroom.store import Answer
+from cudalab.results.redaction import for_student
 
 _OUR_FEEDBACK = re.compile(r"\[Autograder: [^]]*]")
 _LONGEST_HEADLINE = 300
@@ -86,7 +87,7 @@ def _feedback_lines(marks: StudentMarks, answers: dict[str, Answer]) -> Iterator
     for lab_id, mark in marks.labs.items():
         # The reason for an override is for staff.
         yield f"{lab_id} {format_number(mark.score)} / {mark.lab.max_score}" + ", set by staff" * bool(mark.override)
-        for steps in answers[lab_id].record.for_student().grouped_steps():
+        for steps in for_student(answers[lab_id].record).grouped_steps():
             if steps[0].status == "fail":
                 headline = steps[0].message.partition("\n")[0][:_LONGEST_HEADLINE]
                 yield f"{', '.join(step.id for step in steps)}: {headline}"

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from cudalab.base.errors import CudalabError
+from cudalab.base.includes import read_sources
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.intake.choice import Chooser
 from cudalab.classroom.intake.headers import Ambiguous, Headers
@@ -14,9 +16,7 @@ from cudalab.classroom.intake.layouts import Layout, find_layout
 from cudalab.classroom.intake.listing import File, Upload, list_files
 from cudalab.classroom.intake.names import listed
 from cudalab.classroom.intake.tree import Refused, disk_file, disk_folder, reading, zip_folder
-from cudalab.errors import CudalabError
-from cudalab.includes import read_sources
-from cudalab.labs import Lab
+from cudalab.curriculum.labs import Lab
 from cudalab.reports.text import one_line
 
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from cudalab.base.decoding import plain_source
 from cudalab.classroom.hand_in import HandIn
 from cudalab.classroom.intake.headers import Ambiguous, Headers, plain
 from cudalab.classroom.intake.listing import MOST_SOURCE_BYTES, File, latest
 from cudalab.classroom.intake.names import BACKUP, CLOSED_ARCHIVE, has_words, letters, listed
 from cudalab.classroom.intake.tree import Refused
-from cudalab.decoding import plain_source
-from cudalab.labs import Lab, bundled_labs, id_of, plain_name
-from cudalab.regions import blank
+from cudalab.curriculum.labs import Lab, bundled_labs, id_of, plain_name
+from cudalab.curriculum.regions import blank
 
 _MOST_CANDIDATES = 30
 _OTHER_ENDINGS = (".cpp", ".cc", ".c", ".cuda", ".cu.cu", ".txt")

@@ -5,13 +5,13 @@ import posixpath
 import re
 from collections import defaultdict
 
+from cudalab.base.decoding import plain_source
+from cudalab.base.includes import computes_includes, included_names
+from cudalab.base.paths import COMMON_INCLUDE
 from cudalab.classroom.intake.listing import File, latest
 from cudalab.classroom.intake.names import listed
 from cudalab.classroom.intake.tree import Refused
 from cudalab.classroom.sheets import folded
-from cudalab.decoding import plain_source
-from cudalab.includes import computes_includes, included_names
-from cudalab.paths import COMMON_INCLUDE
 
 MOST_HEADERS = 100
 MOST_INCLUDES = 500

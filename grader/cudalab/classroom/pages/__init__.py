@@ -1,11 +1,11 @@
 """The pages of a graded class: feedback for each student, a page for staff, and a leaderboard to post."""
 
+from cudalab.base.writing import write_whole
 from cudalab.classroom.marks import marked_answers
 from cudalab.classroom.pages.feedback import FeedbackFolder
 from cudalab.classroom.pages.leaderboard import pseudonyms
 from cudalab.classroom.pages.summary import REVIEW_KINDS, LabSummary
 from cudalab.classroom.store import Store
-from cudalab.paths import write_whole
 from cudalab.reports import html
 
 

@@ -1,4 +1,4 @@
-"""A student's own page. All that it shows of a record comes through Record.for_student."""
+"""A student's own page. All that it shows of a record comes through `for_student`."""
 
 import re
 import unicodedata
@@ -8,15 +8,17 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from cudalab.base.caching import fingerprint
+from cudalab.base.paths import PACKAGE
+from cudalab.base.writing import write_whole
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.marks import StudentMarks
 from cudalab.classroom.store import Answer
-from cudalab.paths import PACKAGE, fingerprint, write_whole
-from cudalab.record import Record
-from cudalab.redaction import without_paths
 from cudalab.reports import html
+from cudalab.results.record import Record
+from cudalab.results.redaction import for_student, without_paths
 
-_MADE_BY = ("classroom/pages/*.py", "reports/**/*.py", "reports/html/templates/**/*.*", "redaction.py")
+_MADE_BY = ("classroom/pages/*.py", "reports/**/*.py", "reports/html/templates/**/*.*", "results/redaction.py")
 _OUR_PAGE = re.compile(r".+-[0-9a-f]{8}\.html")
 
 
@@ -69,7 +71,7 @@ class FeedbackFolder:
 
 def _shown(record: Record) -> Record:
     """What went wrong with the grader is for staff: its words may quote anything."""
-    shown = record.for_student()
+    shown = for_student(record)
     steps = [replace(step, message="could not be judged") if step.status == "error" else step for step in shown.steps]
     return replace(shown, steps=steps)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cudalab.classroom.hand_in import Identity
-from cudalab.record import Record
+from cudalab.results.record import Record
 
 # None of these is a person's name, and consonants alone spell nothing.
 _ADJECTIVES = """agile aligned atomic brisk buffered cached cubic dense dynamic elastic fused global hashed idle linear

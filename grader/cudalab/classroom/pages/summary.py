@@ -8,7 +8,7 @@ from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.marks import Mark
 from cudalab.classroom.pages import leaderboard
 from cudalab.classroom.store import Answer, AssignedLab
-from cudalab.record import Record
+from cudalab.results.record import Record
 
 # In the order in which they need a person.
 REVIEW_KINDS = {

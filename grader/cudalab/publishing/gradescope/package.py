@@ -2,15 +2,15 @@
 
 import io
 import json
-import secrets
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.course import COURSE_FILE, Course, course_text
-from cudalab.labs import Lab
+from cudalab.base.writing import write_whole
+from cudalab.curriculum.course import COURSE_FILE, Course, course_text
+from cudalab.curriculum.labs import Lab
+from cudalab.grading import secret_seed
 from cudalab.publishing.gradescope.results import results
 from cudalab.publishing.own_source import ARCHIVE, own_source_archive
 from cudalab.toolchain import find_nvcc
@@ -43,7 +43,7 @@ def write_package(course: Course, target: Path, *, seed: int | None, minutes: in
             entry = zipfile.ZipInfo(name)
             entry.external_attr = (0o100755 if name in ("setup.sh", "run_autograder") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    paths.write_whole(target, buffer.getvalue())
+    write_whole(target, buffer.getvalue())
     target.chmod(0o600)
 
 
@@ -51,7 +51,7 @@ def _seed_of(earlier: Path) -> int:
     """A package that replaces another keeps its seed, so that the whole class has one."""
     with suppress(OSError, zipfile.BadZipFile, KeyError, ValueError), zipfile.ZipFile(earlier) as archive:
         return int(json.loads(archive.read(SETTINGS))["seed"])
-    return secrets.randbits(63)
+    return secret_seed()
 
 
 def _entry(lab: Lab) -> dict[str, str]:

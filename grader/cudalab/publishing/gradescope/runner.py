@@ -10,16 +10,17 @@ from pathlib import Path
 
 import click
 
-from cudalab import paths, sandbox
+from cudalab.base.errors import CudalabError
+from cudalab.base.writing import write_whole
 from cudalab.classroom.hand_in import HandIn
 from cudalab.classroom.intake import hand_in_from_folder
 from cudalab.classroom.marking import mark
-from cudalab.course import load_course
-from cudalab.errors import CudalabError
+from cudalab.curriculum.course import load_course
+from cudalab.execution.confinement import require_sandbox
 from cudalab.publishing.gradescope.package import SETTINGS
 from cudalab.publishing.gradescope.results import results
-from cudalab.record import Record
 from cudalab.reports.terminal import render
+from cudalab.results.record import Record
 
 _CPU_SHARE = 0.5  # Gradescope's default
 
@@ -53,13 +54,13 @@ def grade(top: Path) -> None:
         click.echo(f"{render(records[lab.id])}\n")
         document = results(course, records, settings["visibility"])
         document["execution_time"] = round(time.monotonic() - started)
-        paths.write_whole(top / "results" / "results.json", json.dumps(document))
+        write_whole(top / "results" / "results.json", json.dumps(document))
 
 
 def main(action: str, top: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        sandbox.require()
+        require_sandbox()
         {"prepare": prepare, "grade": grade}[action](Path(top))
     except CudalabError as error:
         sys.exit(f"cudalab: {error}")

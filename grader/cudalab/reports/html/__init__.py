@@ -6,10 +6,10 @@ from pathlib import PurePath
 
 import jinja2
 
-from cudalab.record import Record
 from cudalab.reports.html import costs, listing, pictures, speed
 from cudalab.reports.terminal import MARKS
 from cudalab.reports.text import counted, printable
+from cudalab.results.record import Record
 
 
 def render(record: Record, *, student: str = "") -> str:

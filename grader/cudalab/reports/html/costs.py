@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cudalab.emulator.records import Counters, Location
-from cudalab.record import KernelCosts
 from cudalab.reports.profile import SMALLEST_SHARE, cost_of, remarks_on
+from cudalab.results.record import KernelCosts
 
 _SECTOR_BYTES = 32
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from cudalab.emulator.records import Location
-from cudalab.record import Record
 from cudalab.reports.html.colours import coloured_lines
 from cudalab.reports.html.costs import Cost, line_costs
+from cudalab.results.record import Record
 
 _MOST_LINES = 5000
 

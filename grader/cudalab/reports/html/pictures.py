@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from cudalab.record import Picture
+from cudalab.results.record import Picture
 
 LEGEND = {".": ("#b7dfc1", "right"), "x": ("#d1242f", "wrong"), "?": ("#3d7eff", "never written")}
 

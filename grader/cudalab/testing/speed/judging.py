@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from cudalab import paths
-from cudalab.errors import CudalabError
+from cudalab.base import paths
+from cudalab.base.errors import CudalabError
 from cudalab.execution.submission import Submission
-from cudalab.failure import Failure
 from cudalab.reports.timing import comparison, summary
+from cudalab.results.failure import Failure
 from cudalab.testing.arguments import describe
 from cudalab.testing.speed.ceilings import MODELLED_CPU_CORE, Peaks, ceiling_of, peaks_of
 from cudalab.testing.speed.measuring import measure, measure_alone

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from cudalab.errors import CudalabError
+from cudalab.base.errors import CudalabError
 from cudalab.testing.speed.puzzles import draw_puzzle, expect_same
 from cudalab.testing.speed.timer import LONGEST_BATCH, Batch, Timer
 from cudalab.testing.speed.workload import FULL_MARKS_RATIO, Workload, our_fault

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable
 from typing import TypeVar, cast
 
-from cudalab import paths
-from cudalab.labs import Lab
-from cudalab.memo import remembered
+from cudalab.base import paths
+from cudalab.base.memo import remembered
+from cudalab.curriculum.labs import Lab
 
 Figure = TypeVar("Figure")  # anything that JSON holds
 

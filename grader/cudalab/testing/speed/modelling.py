@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cudalab import paths
+from cudalab.base import paths
+from cudalab.curriculum.prebuilt import read_prebuilt
 from cudalab.emulator import Cost, Device, Report
 from cudalab.execution.submission import Submission
-from cudalab.prebuilt import read_prebuilt
 from cudalab.testing.arguments import Staged
 from cudalab.testing.outcome import Call
 from cudalab.testing.speed.ceilings import Peaks

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from cudalab.base.errors import CudalabError
 from cudalab.emulator import DeviceError
-from cudalab.errors import CudalabError
 from cudalab.testing.arguments import Staged, describe
 from cudalab.testing.outcome import Call
 from cudalab.testing.speed.workload import Workload

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cudalab.failure import Failure
+from cudalab.results.failure import Failure
 from cudalab.testing.arguments import Array, In, InOut, Out, bytes_of
 from cudalab.testing.compare import element_name
 from cudalab.testing.speed.workload import Workload

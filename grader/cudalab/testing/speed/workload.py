@@ -8,8 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cudalab.errors import CudalabError
-from cudalab.failure import Failure
+from cudalab.base.errors import CudalabError
+from cudalab.results.failure import Failure
 from cudalab.testing.outcome import Call
 from cudalab.testing.student import Student
 from cudalab.toolchain import CompileError

@@ -7,7 +7,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from cudalab.errors import MachineFault
+from cudalab.base.errors import MachineFault
 
 # The sandbox lets no program send these to itself, and no limit of ours ends in one unannounced.
 KILLING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)

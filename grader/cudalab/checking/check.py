@@ -9,10 +9,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cudalab.errors import CudalabError
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.labs import Lab
 from cudalab.grading import Grading
-from cudalab.labs import Lab
-from cudalab.record import Record
+from cudalab.results.record import Record
 
 if TYPE_CHECKING:
     import pytest

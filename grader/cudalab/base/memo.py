@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.locks import locked
+from cudalab.base import paths
+from cudalab.base.caching import fingerprint, prune
+from cudalab.base.locks import locked
+from cudalab.base.writing import write_whole
 
 _MOST_FILES = 2000
 
@@ -26,14 +28,14 @@ def remembered(key: Sequence[object], find: Callable[[], bytes]) -> bytes:
             return _read(entry)
         fact = find()
         with suppress(OSError):
-            paths.write_whole(entry, fact)
+            write_whole(entry, fact)
         with suppress(OSError):
-            paths.prune(entry.parent, _MOST_FILES)
+            prune(entry.parent, _MOST_FILES)
         return fact
 
 
 def file_of(key: Sequence[object]) -> Path:
-    return paths.cache_folder() / "facts" / paths.fingerprint(*key)
+    return paths.cache_folder() / "facts" / fingerprint(*key)
 
 
 def _read(entry: Path) -> bytes:

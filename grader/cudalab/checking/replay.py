@@ -12,10 +12,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.includes import read_sources
-from cudalab.labs import Lab
-from cudalab.record import Record
+from cudalab.base import paths
+from cudalab.base.caching import fingerprint, prune
+from cudalab.base.includes import read_sources
+from cudalab.base.writing import write_whole
+from cudalab.curriculum.labs import Lab
+from cudalab.results.record import Record
 from cudalab.toolchain import find_nvcc
 
 # Prefixes of the variables that the compiler, the loader, the driver and we ourselves read.
@@ -30,7 +32,7 @@ class Replay:
         self._sources = read_sources(source)
         self._times = self._modification_times()
         self._devices = [] if backend == "emulator" else _gpu_devices()
-        key = paths.fingerprint(
+        key = fingerprint(
             os.path.abspath(source), self._sources.digest, backend, seed, *self._devices, *_grader(), *_lab(lab)
         )
         self._entry = paths.cache_folder() / "records" / f"{key}.json"
@@ -50,8 +52,8 @@ class Replay:
         with suppress(OSError):  # a full disk costs only the replay
             if self._is_repeatable(record):
                 self._entry.parent.mkdir(exist_ok=True)
-                paths.write_whole(self._entry, json.dumps(record.to_json()))
-                paths.prune(self._entry.parent)
+                write_whole(self._entry, json.dumps(record.to_json()))
+                prune(self._entry.parent)
             else:
                 self._entry.unlink(missing_ok=True)
 

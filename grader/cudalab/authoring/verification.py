@@ -1,7 +1,6 @@
 """Proves that a lab works: its skeleton fails, its solutions pass, and each known mistake is caught as stated."""
 
 import re
-import secrets
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -9,16 +8,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from cudalab.check import run_tests
-from cudalab.decoding import read_text
-from cudalab.errors import CudalabError
-from cudalab.grading import SEED_BITS, Grading
-from cudalab.labs import Lab
-from cudalab.paths import write_whole
-from cudalab.record import Record
-from cudalab.regions import skeleton_of
+from cudalab.base.decoding import read_text
+from cudalab.base.errors import CudalabError
+from cudalab.base.writing import write_whole
+from cudalab.checking.check import run_tests
+from cudalab.checking.workers import Crash, run_all, worker_count
+from cudalab.curriculum.labs import Lab
+from cudalab.curriculum.regions import skeleton_of
+from cudalab.grading import Grading, secret_seed
+from cudalab.results.record import Record
 from cudalab.toolchain import select_gpu
-from cudalab.workers import Crash, run_all, worker_count
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def verify(case: Case, backend: str = "auto", seed: int | None = None, seeds: in
             record = grading.record()
             if problems := _problems(case, record):
                 break
-            grading.start_over(secrets.randbits(SEED_BITS))
+            grading.start_over(secret_seed())
     return record, problems
 
 

@@ -9,9 +9,9 @@ the answer
 import re
 from pathlib import Path
 
-from cudalab.decoding import read_text
-from cudalab.errors import CudalabError
-from cudalab.labs import Lab
+from cudalab.base.decoding import read_text
+from cudalab.base.errors import CudalabError
+from cudalab.curriculum.labs import Lab
 
 _REGION = re.compile(
     r"^(?P<indent>[ \t]*)// BEGIN (?P<name>[\w-]+)(?:: (?P<task>[^\n]*))?\n"

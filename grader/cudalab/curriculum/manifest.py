@@ -6,8 +6,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
 
-from cudalab.decoding import read_text
-from cudalab.errors import CudalabError
+from cudalab.base.decoding import read_text
+from cudalab.base.errors import CudalabError
 
 if sys.version_info >= (3, 11):
     import tomllib

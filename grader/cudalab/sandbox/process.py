@@ -11,8 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from cudalab import paths
-from cudalab.errors import CudalabError
+from cudalab.base import paths
+from cudalab.base.errors import CudalabError
 from cudalab.sandbox.launch import environment_for, orders_for
 from cudalab.sandbox.modes import is_required
 from cudalab.sandbox.policy import Policy

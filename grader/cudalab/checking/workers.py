@@ -17,10 +17,10 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
-from cudalab import paths
-from cudalab.check import load_tests_runner
-from cudalab.errors import CudalabError
-from cudalab.interrupts import SECONDS_TO_TIDY_UP, STOP_SIGNALS, stop_signals_blocked, unwinding_on_stop_signals
+from cudalab.base import paths
+from cudalab.base.errors import CudalabError
+from cudalab.base.interrupts import SECONDS_TO_TIDY_UP, STOP_SIGNALS, stop_signals_blocked, unwinding_on_stop_signals
+from cudalab.checking.check import load_tests_runner
 from cudalab.toolchain import Gpu
 
 Job = TypeVar("Job")

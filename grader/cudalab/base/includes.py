@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from cudalab.decoding import plain_source
-from cudalab.paths import fingerprint
+from cudalab.base.caching import fingerprint
+from cudalab.base.decoding import plain_source
 
 _MOST_BYTES = 2 << 20  # more than a check accepts
 _MOST_FILES = 200

@@ -8,11 +8,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cudalab.errors import CudalabError, expect_known_format
-from cudalab.labs import MANIFEST, NO_LABS, Lab, bundled_labs, find_lab, folder_named, id_of, lab_folders, load_lab
-from cudalab.manifest import Table, read_toml, suggestion
-from cudalab.paths import LABS
-from cudalab.pins import TOOLS, Pins
+from cudalab.base.errors import CudalabError, expect_known_format
+from cudalab.base.paths import LABS
+from cudalab.curriculum.labs import (
+    MANIFEST,
+    NO_LABS,
+    Lab,
+    bundled_labs,
+    find_lab,
+    folder_named,
+    id_of,
+    lab_folders,
+    load_lab,
+)
+from cudalab.curriculum.manifest import Table, read_toml, suggestion
+from cudalab.curriculum.pins import TOOLS, Pins
 
 COURSE_FILE = "course.toml"
 FORMAT = 1

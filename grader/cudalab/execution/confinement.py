@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.errors import CudalabError, MachineFault
-from cudalab.health import expect_no_shortage
-from cudalab.memo import remembered
-from cudalab.process import spawn
-from cudalab.sandbox.modes import Mode, go_without, machine_mode
+from cudalab.base import paths
+from cudalab.base.errors import CudalabError, MachineFault
+from cudalab.base.health import expect_no_shortage
+from cudalab.base.memo import remembered
+from cudalab.sandbox.modes import Mode, go_without, insist, machine_mode
 from cudalab.sandbox.policy import Policy
+from cudalab.sandbox.process import spawn
 from cudalab.sandbox.scratch import scratch_folder
 from cudalab.sandbox.system import system_for, with_driver, with_libraries
 from cudalab.toolchain import Gpu, find_nvcc, select_gpu
@@ -76,6 +76,12 @@ def _vet(gpu: Gpu) -> None:
             raise CudalabError(f"a small program does not work on the {gpu.name}: {error}") from None
 
 
+def require_sandbox() -> None:
+    """Raises CudalabError, saying why, if there is no isolation. From now on this process runs nothing without it."""
+    insist()
+    working_mode(None)
+
+
 def working_mode(gpu: Gpu | None) -> Mode:
     """Without isolation it raises CudalabError if that is required, and otherwise says so."""
     with _one_trial:
@@ -92,7 +98,7 @@ def tried_mode(gpu: Gpu | None) -> Mode:
         return mode
     nvcc = gpu.nvcc if gpu else find_nvcc()
     system = system_for(nvcc.path, nvcc.root)
-    rules = sorted(Path(__file__).parent.glob("*.py"))
+    rules = [Path(__file__), *sorted((paths.PACKAGE / "sandbox").glob("*.py"))]
     key = [mode, gpu, with_driver(system) if gpu else system, os.uname().release, *rules]
     try:
         remembered(key, lambda: _try(gpu, mode))

@@ -10,13 +10,14 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from cudalab.emulator.records import Finding, Location
-from cudalab.record import Record, StepResult, rebuild
+from cudalab.results.record import Record, StepResult, rebuild
 
 _MOST_PLACES = 2  # a race has two
 _FOLDERS = re.compile(r"""(?<![^\s"'`‘(=,:])(?:/[^\s/"'`*()\[\]]+){1,40}/(?=[\w.])""")  # noqa: RUF001 (gcc's quote)
 
 
 def for_student(record: Record) -> Record:
+    """Without the seed, our paths, and anything that could reveal a hidden input."""
     hidden_steps = {step.id: _hidden_step(step, record) for step in record.steps if step.hidden}
     findings = [finding for finding in record.findings if not finding.details.get("hidden")]
     for step in hidden_steps.values():

@@ -4,7 +4,7 @@ import io
 import json
 from pathlib import Path
 
-from cudalab.errors import CudalabError
+from cudalab.base.errors import CudalabError
 
 
 def decoded(content: bytes, errors: str = "replace") -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cudalab.emulator.records import Finding, Location
-from cudalab.record import Picture
+from cudalab.results.record import Picture
 
 
 class Failure(AssertionError):

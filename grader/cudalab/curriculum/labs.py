@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cudalab.decoding import plain_source
-from cudalab.errors import CudalabError
-from cudalab.manifest import Table, read_toml, suggestion
-from cudalab.paths import LABS
-from cudalab.pins import Pins
+from cudalab.base.decoding import plain_source
+from cudalab.base.errors import CudalabError
+from cudalab.base.paths import LABS
+from cudalab.curriculum.manifest import Table, read_toml, suggestion
+from cudalab.curriculum.pins import Pins
 
 MANIFEST = "lab.toml"
 NO_LABS = "This copy of cudalab has no labs of its own: run it in your course's folder."

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cudalab.errors import CudalabError, expect_known_format
-from cudalab.labs import Lab
+from cudalab.base.errors import CudalabError, expect_known_format
+from cudalab.curriculum.labs import Lab
 
 if TYPE_CHECKING:
     from cudalab.toolchain import Gpu

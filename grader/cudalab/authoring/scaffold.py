@@ -3,13 +3,14 @@
 import re
 from pathlib import Path
 
-from cudalab import paths
-from cudalab.course import COURSE_FILE, FORMAT
-from cudalab.decoding import decoded, read_text
-from cudalab.errors import CudalabError
-from cudalab.labs import MANIFEST, Lab, files_under, folder_named, lab_folders, load_lab
-from cudalab.manifest import parse_toml, read_toml
-from cudalab.regions import skeleton_of
+from cudalab.base import paths
+from cudalab.base.decoding import decoded, read_text
+from cudalab.base.errors import CudalabError
+from cudalab.base.writing import write_whole
+from cudalab.curriculum.course import COURSE_FILE, FORMAT
+from cudalab.curriculum.labs import MANIFEST, Lab, files_under, folder_named, lab_folders, load_lab
+from cudalab.curriculum.manifest import parse_toml, read_toml
+from cudalab.curriculum.regions import skeleton_of
 
 STARTER = paths.ROOT / "grader" / "starter" / "labs" / "scale"
 
@@ -58,7 +59,7 @@ def add_to_course(top: Path, lab: Lab) -> None:
         parse_toml(text, file)
     except CudalabError:
         raise CudalabError(f"{lab.folder} is ready, but you must add it to the labs of {file} yourself") from None
-    paths.write_whole(file.resolve(), text)
+    write_whole(file.resolve(), text)
 
 
 def _adapted(source: Path, model: Lab, lab: Lab) -> bytes:

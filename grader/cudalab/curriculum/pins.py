@@ -1,18 +1,9 @@
-"""The set-up on which a course's scores count, and the versions that this machine has."""
+"""The set-up on which a course's scores count."""
 
 import re
-import shutil
-import subprocess
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
-
-from cudalab import __version__
-from cudalab.errors import CudalabError
-from cudalab.health import expect_not_killed
-from cudalab.memo import remembered
 
 if TYPE_CHECKING:
     from cudalab.toolchain import Gpu
@@ -34,6 +25,8 @@ class Pins:
 
     def differences(self, gpu: "Gpu | None") -> list[str]:
         """How this machine differs, with that card or with the emulator."""
+        from cudalab.toolchain.versions import tool_versions
+
         found = []
         mine = f"the {gpu.name}" if gpu else "the emulator"
         if self.backend == "emulator" and gpu:
@@ -45,27 +38,6 @@ class Pins:
             if not f"{versions.get(tool)}.".startswith(f"{pinned}."):
                 found.append(f"the course grades with {tool} {pinned}, and this is {versions.get(tool, 'missing')}")
         return found
-
-
-def tool_versions(gpu: "Gpu | None") -> dict[str, str]:
-    """A tool that the machine lacks is left out."""
-    from cudalab.toolchain import find_nvcc
-
-    versions = {"cudalab": __version__}
-    with suppress(CudalabError):
-        versions["nvcc"] = (gpu.nvcc if gpu else find_nvcc()).version
-    if compiler := shutil.which("g++"):
-        versions["g++"] = _compiler_version(Path(compiler))
-    return versions
-
-
-def _compiler_version(compiler: Path) -> str:
-    def ask() -> bytes:
-        done = subprocess.run([compiler, "-dumpfullversion"], capture_output=True)
-        expect_not_killed("g++", done.returncode)
-        return done.stdout.strip()
-
-    return remembered(["version", compiler], ask).decode()
 
 
 def _words(name: str) -> str:

@@ -5,8 +5,8 @@ from itertools import groupby
 from types import UnionType
 from typing import Any, Literal, get_args, get_origin
 
+from cudalab.base.errors import expect_known_format
 from cudalab.emulator.records import Counters, Finding, LineProfile, Location
-from cudalab.errors import expect_known_format
 from cudalab.toolchain import Diagnostic
 
 FORMAT = 1
@@ -98,12 +98,6 @@ class Record:
     def grouped_steps(self) -> list[list[StepResult]]:
         """Neighbours that have the same thing to say, for a report to say once."""
         return [list(group) for _, group in groupby(self.steps, lambda step: (step.status, step.message, step.hint))]
-
-    def for_student(self) -> "Record":
-        """Without the seed, our paths, and anything that could reveal a hidden input."""
-        from cudalab.redaction import for_student
-
-        return for_student(self)
 
     def to_json(self) -> dict[str, Any]:
         totals = {"status": self.status, "score": self.score, "max_score": self.max_score}

@@ -1,0 +1,1 @@
+"""For those who write labs: starts one, and proves that it works."""

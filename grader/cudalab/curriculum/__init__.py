@@ -1,0 +1,1 @@
+"""Labs and courses, as their files define them."""

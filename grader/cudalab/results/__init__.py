@@ -1,0 +1,1 @@
+"""What a check or a benchmark comes to, as data."""
