@@ -1,5 +1,6 @@
 """The places where a graded call's arrays live. Each is filled and read back by the grader."""
 
+import ctypes
 import hashlib
 import mmap
 import os
@@ -51,6 +52,15 @@ class EmulatedMemory:
         self.device.free(buffer)
 
 
+def _memory_file() -> int:
+    """Through libc, since conda's Python has no os.memfd_create."""
+    close_on_exec = 1
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"cudalab", close_on_exec)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 class HostMemory:
     """Pages of a file that the student's process maps. An array ends as near to a fenced page as its alignment lets it.
 
@@ -58,7 +68,7 @@ class HostMemory:
     """
 
     def __init__(self, ask: Ask) -> None:
-        self.descriptor = os.memfd_create("cudalab")
+        self.descriptor = _memory_file()
         self._ask = ask
         self._size = 0
         self._offsets: dict[Buffer, int] = {}

@@ -55,6 +55,7 @@ _POINTER = (1 << 64) - 1
 _OUTSIDE_SIGNALS = (*KILLING_SIGNALS, signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU)
 _CLONE_THREAD = 0x00010000 | 0x400  # with CLONE_FILES, so that the warden sees every open file
 _CLONE_NAMESPACES = 0x7E020000
+_FCNTL_SEALS = (1033, 1034)  # F_ADD_SEALS and F_GET_SEALS, which conda's Python lacks
 _PRCTL_NAMES = (15, 16)  # PR_SET_NAME, PR_GET_NAME
 _DRIVER_IOCTL_TYPES = (0x46, 0x47, 0x00, 0x07)  # NVIDIA's, WSL's, and two of unified memory
 
@@ -114,7 +115,7 @@ def _allowed(role: Role, may_truncate: bool) -> Iterator[Rule]:
     # Not F_SETOWN, FIOSETOWN or leases, by which the kernel would signal or stall another process.
     descriptors = fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL
     locks = fcntl.F_GETLK, fcntl.F_SETLK, fcntl.F_SETLKW, fcntl.F_OFD_GETLK, fcntl.F_OFD_SETLK, fcntl.F_OFD_SETLKW
-    yield from _one_of("fcntl", 1, *descriptors, *locks, fcntl.F_ADD_SEALS, fcntl.F_GET_SEALS)
+    yield from _one_of("fcntl", 1, *descriptors, *locks, *_FCNTL_SEALS)
     yield from _one_of("ioctl", 1, termios.TCGETS, termios.TIOCGWINSZ, termios.FIONREAD, termios.FIONBIO)
     # A datagram socket could send to any address.
     local = [[(0, _INT, socket.AF_UNIX), (1, 0xF, kind)] for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)]

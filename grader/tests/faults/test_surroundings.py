@@ -37,6 +37,19 @@ def test_a_failure_under_a_low_limit_names_it(check, reference):
     assert "ulimit -f" in result["kernel"]["message"]
 
 
+def test_a_python_built_for_an_old_libc_will_do(check, reference, tmp_path):
+    """As conda's is."""
+    (site := tmp_path / "site").mkdir()
+    (site / "sitecustomize.py").write_text(
+        "import fcntl, os\n"
+        "for name in 'memfd_create', 'pidfd_open', 'copy_file_range', 'getrandom', 'F_ADD_SEALS', 'F_GET_SEALS':\n"
+        "    vars(os).pop(name, None), vars(fcntl).pop(name, None)\n"
+    )
+    path = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
+    result = check(reference, env=os.environ | {"PYTHONPATH": path, "CUDALAB_CACHE": str(tmp_path / "cache")})
+    assert result.record["score"] == 100
+
+
 def test_an_output_is_whole_or_untouched_and_may_be_a_link(tmp_path):
     (real := tmp_path / "real.json").write_text("old")
     real.chmod(0o600)
