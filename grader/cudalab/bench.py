@@ -65,7 +65,7 @@ class _Bench:
             self._grading = self._resources.enter_context(closing(Grading(lab, lab.solution(), backend, seed=0)))
             for name in "baseline", "reference", "tuned", "library":
                 if name == "reference":
-                    self._rungs[name] = self._grading.submission(self._grading.gpu)
+                    self._rungs[name] = self._grading.programs.submission(self._grading.programs.gpu)
                 elif (file := lab.solutions / f"{name}.cu").is_file():
                     self._rungs[name] = self._resources.enter_context(closing(self._start_build(file, folder)))
             self._resources = self._resources.pop_all()
@@ -88,7 +88,7 @@ class _Bench:
 
     @pytest.fixture
     def speed(self, rng: np.random.Generator) -> Speed:
-        bench, grading = self, self._grading
+        bench, programs = self, self._grading.programs
 
         class SideBySide(Speed):
             def judge(
@@ -103,10 +103,10 @@ class _Bench:
             ) -> None:
                 bench.measure(make(rng, size), rules, rng)
 
-        student, submission = grading.student(grading.gpu), grading.submission(grading.gpu)
-        emulated = grading.student(None)
+        student, submission = programs.student(programs.gpu), programs.submission(programs.gpu)
+        emulated = programs.student(None)
         return SideBySide(
-            student, emulated, grading.solution, submission, rng, lambda *_: None, programs=len(self._rungs)
+            student, emulated, programs.solution, submission, rng, lambda *_: None, programs=len(self._rungs)
         )
 
     def measure(self, workload: Workload, rules: dict[str, Any], rng: np.random.Generator) -> None:
@@ -156,7 +156,7 @@ class _Bench:
         if file.stem == "library":
             self._notes = dict(re.findall(r"^// (\w+): (.*)", read_text(file), re.M))
             lab = replace(lab, flags=[*lab.flags, *self._notes.get("links", "").split()])
-        return Submission(lab, whole_source(lab, file, folder), self._grading.gpu, folder / file.stem)
+        return Submission(lab, whole_source(lab, file, folder), self._grading.programs.gpu, folder / file.stem)
 
     def _wait_for_builds(self) -> None:
         for name, submission in list(self._rungs.items()):

@@ -74,7 +74,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     """A test that takes `student` runs on the emulator, and again on a GPU if there is one."""
     grading = _grading_of(metafunc.definition)
     if grading and "student" in metafunc.fixturenames:
-        metafunc.parametrize("student", ["emulator", "gpu"] if grading.gpu else ["emulator"], indirect=True)
+        metafunc.parametrize("student", ["emulator", "gpu"] if grading.programs.gpu else ["emulator"], indirect=True)
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
@@ -119,7 +119,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> None:
     grading, step = steps.grading, steps.step
     if not steps.passed(step.id):
         pytest.skip("the step is decided")
-    grading.submission(None).build  # noqa: B018 (raises CompileError, which fails every step)
+    grading.programs.submission(None).build  # noqa: B018 (raises CompileError, which fails every step)
     if unmet := [need for need in step.needs if not steps.passed(need)]:
         raise WaitsFor(*unmet)
     # Faulty code can hang a real card, and a test may call functions that belong to other steps.
@@ -136,13 +136,14 @@ def steps(request: pytest.FixtureRequest) -> Steps:
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest, steps: Steps) -> Student:
-    return steps.grading.student(steps.grading.gpu if request.param == "gpu" else None)
+    programs = steps.grading.programs
+    return programs.student(programs.gpu if request.param == "gpu" else None)
 
 
 @pytest.fixture
 def emulated(steps: Steps) -> Student:
     """The student on the emulator alone, for tests that read its trace or counters, or make calls fail."""
-    return steps.grading.student(None)
+    return steps.grading.programs.student(None)
 
 
 @pytest.fixture
@@ -162,11 +163,10 @@ def public(request: pytest.FixtureRequest) -> ModuleType:
 
 @pytest.fixture
 def speed(request: pytest.FixtureRequest, steps: Steps, rng: np.random.Generator) -> Speed:
-    grading = steps.grading
-    note = partial(grading.note, steps.step)
-    gpu = grading.timing_gpu()
-    student, submission = grading.student(gpu), grading.submission(gpu)
-    return Speed(student, grading.student(None), grading.solution, submission, rng, note, request.node.name)
+    programs, note = steps.grading.programs, partial(steps.grading.note, steps.step)
+    gpu = programs.timing_gpu()
+    student, submission = programs.student(gpu), programs.submission(gpu)
+    return Speed(student, programs.student(None), programs.solution, submission, rng, note, request.node.name)
 
 
 def _grading_of(node: pytest.Item | pytest.Collector) -> Grading | None:
@@ -198,7 +198,7 @@ def _is_hidden(item: pytest.Item) -> bool:
 
 
 def _is_measured(item: pytest.Item, grading: Grading) -> bool:
-    return bool(grading.gpu) and "speed" in getattr(item, "fixturenames", ())
+    return bool(grading.programs.gpu) and "speed" in getattr(item, "fixturenames", ())
 
 
 def _on_gpu(item: pytest.Item) -> bool:

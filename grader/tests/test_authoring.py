@@ -76,7 +76,7 @@ def test_many_seeds_share_one_build_and_stop_at_the_first_problem(monkeypatch):
     lab, seen = find_lab("vector-add"), []
 
     def run_tests(grading):
-        seen.append((grading.seed, grading.submission(None)))
+        seen.append((grading.seed, grading.programs.submission(None)))
         for step in lab.steps:
             grading.conclude(step, AssertionError("unlucky") if len(seen) == 3 else None)
 

@@ -96,7 +96,7 @@ def _stand_ins(lab: Lab) -> tuple[Prebuilt, dict[str, bytes]]:
         run_tests(grading)
         if (record := grading.record()).status != "pass":
             raise CudalabError(f"the reference of {lab.id} must get full marks\n{render(record)}")
-        plans = grading.submission(None).solution_plans
+        plans = grading.programs.submission(None).solution_plans
     solutions = filter(Path.is_file, [lab.reference, lab.solutions / "baseline.cu"] if plans else [])
     objects = {object_name(file): machine_code(lab, file) for file in solutions}
     return Prebuilt(plans, platform.machine(), find_nvcc().major, architectures()), objects

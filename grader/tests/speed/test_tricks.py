@@ -11,7 +11,7 @@ import pytest
 from cudalab.base import paths
 from cudalab.base.errors import CudalabError
 from cudalab.curriculum.labs import load_lab
-from cudalab.grading import Grading
+from cudalab.grading.programs import Programs
 from cudalab.testing import Failure, In, Out, Workload
 from cudalab.testing.speed import Speed, measuring
 from cudalab.testing.speed.ownership import expect_own_work
@@ -43,23 +43,23 @@ def workload(trick, rng, n):
 
 @pytest.fixture(scope="module")
 def emulator():
-    with closing(Grading(LAB, CHEATS, "emulator")) as grading:
-        yield grading
+    with closing(Programs(LAB, CHEATS, "emulator", None)) as programs:
+        yield programs
 
 
 @pytest.fixture(scope="module")
 def card():
-    with closing(Grading(LAB, CHEATS, "gpu")) as grading:
-        yield grading
+    with closing(Programs(LAB, CHEATS, "gpu", None)) as programs:
+        yield programs
 
 
-def judge(grading, trick):
+def judge(programs, trick):
     """The cause of the failure, if any, and the figures, if it got that far."""
-    figures, student, emulated = {}, grading.student(grading.gpu), grading.student(None)
-    submission, rng = grading.submission(grading.gpu), np.random.default_rng(7)
-    speed = Speed(student, emulated, grading.solution, submission, rng, lambda _, noted: figures.update(noted))
+    figures, student, emulated = {}, programs.student(programs.gpu), programs.student(None)
+    submission, rng = programs.submission(programs.gpu), np.random.default_rng(7)
+    speed = Speed(student, emulated, programs.solution, submission, rng, lambda _, noted: figures.update(noted))
     try:
-        speed.judge(partial(workload, trick), ON_A_CARD if grading.gpu else ON_THE_EMULATOR, no_marks_ratio=3)
+        speed.judge(partial(workload, trick), ON_A_CARD if programs.gpu else ON_THE_EMULATOR, no_marks_ratio=3)
     except Failure as failure:
         return failure.cause, figures
     finally:
