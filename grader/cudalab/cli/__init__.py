@@ -10,6 +10,7 @@ import traceback
 
 import click
 
+from cudalab import __version__
 from cudalab.base.errors import CudalabError
 from cudalab.base.interrupts import unwinding_on_stop_signals
 from cudalab.base.paths import IS_CHECKOUT, ROOT
@@ -56,6 +57,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="cudalab %(version)s")
 def cli() -> None:
     """CUDA teaching labs with an autograder. It works with a GPU or without one."""
 

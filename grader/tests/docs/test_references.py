@@ -62,7 +62,7 @@ def test_commands_have_the_options_shown(page):
 
 @every_page
 def test_options_that_stand_alone_exist(page):
-    known = {"--help"}.union(*map(options_of, leaves().values()))
+    known = {"--help"}.union(options_of(cli), *map(options_of, leaves().values()))
     for script in ROOT / "grader" / "cudalab" / "plugin.py", *ROOT.glob("benchmarks/**/*.py"):
         known.update(OPTION.findall(script.read_text()))
     assert {found[0] for span in page.spans if (found := OPTION.match(span))} <= known
@@ -94,7 +94,8 @@ def test_the_readme_lists_every_page():
     assert {f"docs/{file.name}" for file in ROOT.glob("docs/*.md")} <= set(listed)
 
 
-def test_the_changelog_begins_with_this_release():
+def test_the_changelog_begins_with_this_release(cudalab):
+    assert cudalab("--version").stdout == f"cudalab {__version__}\n"
     assert re.search(r"^## (.*)", manual.page("CHANGELOG.md").text, re.M)[1] == __version__
 
 
