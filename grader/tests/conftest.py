@@ -1,7 +1,9 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
+from html.parser import HTMLParser
 
 import pytest
 
@@ -22,6 +24,28 @@ class Checked:
 
     def having(self, status):
         return [step["id"] for step in self.record["steps"] if step["status"] == status]
+
+
+class Page(HTMLParser):
+    def __init__(self, file):
+        super().__init__()
+        self.source = file.read_text(encoding="utf-8")
+        self.tags, self.links, self.ids, self._pieces = set(), [], [], []
+        self.feed(re.sub(r"<style>.*?</style>", "", self.source, count=1, flags=re.S))
+        self.text = " ".join(" ".join(self._pieces).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("href", "src")]
+        self.ids += [value for name, value in attributes if name == "id"]
+
+    def handle_data(self, data):
+        self._pieces.append(data)
+
+
+@pytest.fixture
+def read_page():
+    return Page
 
 
 @pytest.fixture

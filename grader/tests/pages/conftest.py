@@ -1,34 +1,10 @@
 """Classes made of fabricated records, which need no compiler."""
 
-from html.parser import HTMLParser
-
 import pytest
 
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.store import Answer, AssignedLab, Assignment, Store
 from cudalab.curriculum.labs import find_lab
-
-
-class Page(HTMLParser):
-    def __init__(self, file):
-        super().__init__()
-        self.source = file.read_text(encoding="utf-8")
-        self.tags, self.links, self.ids, self._pieces = set(), [], [], []
-        self.feed(self.source.partition("</style>")[2])
-        self.text = " ".join(" ".join(self._pieces).split())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for name, value in attributes if name in ("href", "src")]
-        self.ids += [value for name, value in attributes if name == "id"]
-
-    def handle_data(self, data):
-        self._pieces.append(data)
-
-
-@pytest.fixture
-def read_page():
-    return Page
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import json
 import re
-from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
@@ -16,20 +15,6 @@ from cudalab.testing import Failure, expect_array
 from cudalab.toolchain import Diagnostic
 
 ODD = '<script>alert(1)</script>"><img src=x> {{ 7*7 }} | [a](b) 100%\x1b[2J\n::error::forged'
-
-
-class Page(HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.tags, self.attributes, self.text = set(), set(), ""
-        self.feed(text)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.attributes |= {name for name, value in attributes if not (value or "").startswith("#")}
-
-    def handle_data(self, data):
-        self.text += data
 
 
 def picture_of(got, want, **options):
@@ -51,10 +36,11 @@ def test_a_record_survives_json(odd_record):
     assert Record.from_json(json.loads(json.dumps(odd_record.to_json()))) == odd_record
 
 
-def test_users_text_stays_text_on_the_page(odd_record):
-    page = Page(html.render(odd_record, student=ODD))
+def test_users_text_stays_text_on_the_page(odd_record, read_page, tmp_path):
+    (file := tmp_path / "page.html").write_text(html.render(odd_record, student=ODD), encoding="utf-8")
+    page = read_page(file)
     assert not page.tags & {"script", "img", "i", "link"}
-    assert not page.attributes & {"src", "href"}
+    assert all(link.startswith("#") for link in page.links)
     assert '<script>alert(1)</script>"><img src=x> {{ 7*7 }}' in page.text
 
 
@@ -104,16 +90,15 @@ def test_the_plot_has_one_scale_for_times_samples_and_the_limit():
     assert re.findall(r'<text x="(.*?)%[^>]*>(.*?)<', text)[:3] == [("25.0", "10"), ("50.0", "100"), ("75.0", "1000")]
 
 
-def test_the_page_of_a_real_check_needs_only_its_record(workspace, reference):
+def test_the_page_of_a_real_check_needs_only_its_record(workspace, reference, read_page):
     slow = re.sub(r"\b256\b", "16", reference).replace("if (i < n) c[i]", "if (i < n /* <b> */) c[i]")
     workspace.file.write_text(slow)
     workspace("check", "vector-add", "--html", "page.html", "--json", "record.json", status=1)
     workspace.file.unlink()
-    text = (workspace.root / "page.html").read_text()
-    assert html.render(Record.from_json(json.loads((workspace.root / "record.json").read_text()))) == text
-    page = Page(text)
+    page = read_page(workspace.root / "page.html")
+    assert html.render(Record.from_json(json.loads((workspace.root / "record.json").read_text()))) == page.source
     for phrase in "if (i < n /* <b> */) c[i]", "MB global", "Only 16 of a warp's 32 lanes", "GB/s", "Modelled":
-        assert phrase in page.text
+        assert phrase.replace(" ", "") in page.text.replace(" ", "")  # highlighting splits the code
     assert "svg" in page.tags
 
 
