@@ -18,6 +18,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+import psutil
 from answers import STYLES, answer
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -104,13 +105,14 @@ def grade(size: int, bench: Bench) -> str:
 
 def python_mb(pid: int) -> float:
     """The memory of the Python processes from `pid` down, with shared pages counted once."""
-    with suppress(OSError, IndexError):
-        process = Path("/proc", str(pid))
-        if (process / "exe").resolve().name.startswith("python"):
-            own = int((process / "smaps_rollup").read_text().partition("Pss:")[2].split()[0]) * 1024 / 1e6
-            children = (child for task in process.glob("task/*/children") for child in task.read_text().split())
-            return own + sum(python_mb(int(child)) for child in children)
-    return 0
+    total = 0.0
+    with suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in root, *root.children(recursive=True):
+            with suppress(psutil.Error):
+                if Path(process.exe()).name.startswith("python"):
+                    total += process.memory_full_info().pss / 1e6
+    return total
 
 
 def rows(class_size: int) -> Iterator[tuple[set[str], Callable[[Bench], str]]]:

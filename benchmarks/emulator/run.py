@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 HERE = Path(__file__).resolve().parent
 CUDALAB = HERE.parent.parent / "cudalab"
 ALLOCATED_MB = 12 * 1.048576  # by workloads.cu, at scale 1
@@ -22,13 +24,10 @@ class Timing:
 
 def device_peak_mb(pid: int) -> float:
     """The most memory that a device process below `pid` has held so far."""
-    with suppress(OSError, StopIteration):
-        process = Path("/proc", str(pid))
-        if (process / "comm").read_text().startswith("cudalab-device"):
-            line = next(line for line in (process / "status").read_text().splitlines() if line.startswith("VmHWM"))
-            return int(line.split()[1]) * 1024 / 1e6
-        children = (child for task in process.glob("task/*/children") for child in task.read_text().split())
-        return max((device_peak_mb(int(child)) for child in children), default=0)
+    with suppress(psutil.Error, OSError, IndexError):
+        for child in psutil.Process(pid).children(recursive=True):
+            if child.name().startswith("cudalab-device"):  # psutil has no figure for the peak
+                return int(Path(f"/proc/{child.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
     return 0
 
 

@@ -17,6 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "grader"))
 
 from cudalab.base import paths
@@ -43,12 +45,11 @@ def source_of(lab: Lab, answer: str) -> str:
     return text if answer == "reference" else PRELUDE.format(*ANSWERS[answer]) + FUNCTION.sub(r"\g<0> hang();", text)
 
 
-def tree_megabytes(pid: int) -> float:
+def tree_megabytes(root: psutil.Process) -> float:
     total = 0.0
-    with suppress(OSError, IndexError):
-        total = int(re.findall(r"^Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)[0]) / 1024
-        for thread in Path(f"/proc/{pid}/task").iterdir():
-            total += sum(tree_megabytes(int(child)) for child in (thread / "children").read_text().split())
+    for process in root, *root.children(recursive=True):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss / 2**20
     return total
 
 
@@ -58,11 +59,11 @@ def measure(lab: Lab, answer: str, cores: "queue.Queue[int]") -> bool:
         Path(folder, lab.file).write_text(source_of(lab, answer))
         check = ["check", lab.id, lab.file, "--backend=emulator", "--fresh", "--seed=1", "--json=record.json"]
         started, peak = time.monotonic(), 0.0
-        process = subprocess.Popen(
+        process = psutil.Popen(
             ["taskset", "-c", str(core), *paths.OWN_COMMAND, *check], cwd=folder, stdout=subprocess.DEVNULL
         )
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            peak = max(peak, tree_megabytes(process.pid))
+            peak = max(peak, tree_megabytes(process))
             time.sleep(0.05)
         wall, cpu = time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime
         record = json.loads(Path(folder, "record.json").read_text())
