@@ -154,7 +154,7 @@ def _task(store: Store, student: Identity, lab: Lab, hand_in: HandIn, grader: st
     with suppress(DamagedFile):
         answer = store.answer(student, lab.id)
     task = Task(student, lab, hand_in, grader)
-    if answer and answer.in_place_of == hand_in.digest:
+    if answer and answer.in_place_of == hand_in.candidates:
         task = replace(task, hand_in=replace(answer.hand_in, late=hand_in.late), in_place_of=answer.in_place_of)
     if not answer or (answer.hand_in.digest, answer.grader) != (task.hand_in.digest, grader):
         return task, True

@@ -15,6 +15,7 @@ class Identity:
     name: str = ""
     platform: Literal["folders", "canvas", "moodle", "gradescope"] = "folders"
     platform_id: str = ""  # what that platform's import file knows the student by
+    team: str = ""  # the same for those whom the download gives one hand-in
 
     @property
     def file_name(self) -> str:
@@ -35,6 +36,7 @@ class HandIn:
     note: str = ""  # the problem's cause, or why a file was taken that does not have the lab's name
     origin: str = ""  # the file's path in the download
     late: bool = False
+    candidates: str = ""  # a digest of all the files that could be a part of the answer, wherever they lie
 
     @property
     def digest(self) -> str:

@@ -1,12 +1,14 @@
-"""Turns one hand-in into its record."""
+"""Turns one hand-in into its record, and that into what the student is told."""
 
 import json
+from dataclasses import replace
 
 from cudalab import sandbox
 from cudalab.checking.check import check
 from cudalab.classroom.hand_in import HandIn
 from cudalab.curriculum.labs import Lab
 from cudalab.results.record import Record, StepResult
+from cudalab.results.redaction import for_student
 from cudalab.toolchain import select_gpu
 
 
@@ -33,3 +35,14 @@ def unchecked(lab: Lab, cause: str, message: str, device: str, seed: int) -> Rec
         for step in lab.steps
     ]
     return Record(lab.id, lab.file, "emulator" if device == "emulator" else "gpu", device, seed, steps, title=lab.title)
+
+
+def as_feedback(record: Record) -> Record:
+    """What went wrong with the grader is for staff: its words may quote the tests or a solution."""
+
+    def told(step: StepResult) -> StepResult:
+        is_ours = step.status == "error" and step.cause not in ("ambiguous", "refused")
+        return replace(step, message="could not be judged") if is_ours else step
+
+    shown = for_student(record)
+    return replace(shown, steps=list(map(told, shown.steps)))

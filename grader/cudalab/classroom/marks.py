@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import mul
+from statistics import fmean
 
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.overrides import Override, read_overrides
@@ -32,13 +34,14 @@ class StudentMarks:
     @property
     def total(self) -> float | None:
         """Out of 100: the weighted mean of the labs' percentages. One blank makes it blank."""
-        weighted = weights = 0.0
-        for mark in self.labs.values():
-            if mark.score is None:
-                return None
-            weighted += mark.lab.weight * 100 * mark.score / (mark.lab.max_score or 1)
-            weights += mark.lab.weight
-        return weighted / (weights or 1)
+        marks = self.labs.values()
+        shares = [100 * mark.score / (mark.lab.max_score or 1) for mark in marks if mark.score is not None]
+        weights = [mark.lab.weight for mark in marks]
+        if len(shares) < len(marks):
+            return None
+        if not any(weights):  # apart from the course, even labs that count for nothing in it have a mark
+            return fmean(shares)
+        return sum(map(mul, shares, weights)) / sum(weights)
 
 
 def marked_answers(store: Store) -> Iterator[tuple[StudentMarks, dict[str, Answer]]]:

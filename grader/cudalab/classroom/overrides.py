@@ -13,6 +13,7 @@ from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.sheets import csv_bytes, folded, parse_number, read_sheet, text_cell
 from cudalab.classroom.store import AssignedLab, Store
 from cudalab.curriculum.labs import plain_name
+from cudalab.reports.text import one_line
 
 FILE = "overrides.csv"
 _COLUMNS = ["student", "lab", "score", "reason"]
@@ -93,8 +94,9 @@ class Students:
             return self._by_id[name]
         found = sorted(self._by_alias.get(folded(name), ()), key=lambda student: student.id)
         if len(found) > 1:
-            raise CudalabError(f'"{name}" could be {" or ".join(student.id for student in found)}: write one of these')
+            ids = " or ".join(student.id for student in found)
+            raise CudalabError(one_line(f'"{name}" could be {ids}: write one of these'))
         if not found:
             near = "".join(f", such as {other}" for other in difflib.get_close_matches(name, self._by_id, 1))
-            raise CudalabError(f'there is no student "{name}": write an id from gradebook.csv{near}')
+            raise CudalabError(one_line(f'there is no student "{name}": write an id from gradebook.csv{near}'))
         return found[0]

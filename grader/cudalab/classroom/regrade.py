@@ -8,11 +8,11 @@ from cudalab.base.errors import CudalabError
 from cudalab.classroom.grade import expect_same_device, write_reports
 from cudalab.classroom.intake import hand_in_from_file
 from cudalab.classroom.machine import survey
-from cudalab.classroom.overrides import Students, lab_called
-from cudalab.classroom.store import Assignment, Store
+from cudalab.classroom.overrides import Students, lab_called, read_overrides
+from cudalab.classroom.store import Store
 from cudalab.classroom.tasks import Task, check_all
-from cudalab.curriculum.course import load_course
 from cudalab.curriculum.labs import Lab
+from cudalab.reports.text import one_line
 from cudalab.results.record import Record, StepResult
 
 
@@ -41,7 +41,8 @@ def regrade(store: Store, name: str, lab_names: Sequence[str], file: Path | None
     store.assignment()  # a wrong folder is neither made nor locked
     with store.claimed():
         assignment = store.assignment()
-        student, labs = Students(assignment.students).called(name), labs_of(assignment, lab_names)
+        student, labs = Students(assignment.students).called(name), labs_of(store, lab_names)
+        read_overrides(store)  # a wrong row must not stop us between saving a change and showing it
         if file and len(labs) > 1:
             raise CudalabError("--file needs one --lab, since this class has several")
         machine = survey(labs, assignment.backend)
@@ -49,11 +50,11 @@ def regrade(store: Store, name: str, lab_names: Sequence[str], file: Path | None
         tasks, earlier = [], {}
         for lab in labs:
             if not (answer := store.answer(student, lab.id)):
-                raise CudalabError(f"{student.id} has no record of {lab.id} yet: run `cudalab grade` again")
+                raise CudalabError(f"{one_line(student.id)} has no record of {lab.id} yet: run `cudalab grade` again")
             task = Task(student, lab, answer.hand_in, machine.graders[lab.id], answer.in_place_of)
             if file:
                 chosen = replace(hand_in_from_file(file, lab), late=answer.hand_in.late, note="chosen by staff")
-                task = replace(task, hand_in=chosen, in_place_of=answer.in_place_of or answer.hand_in.digest)
+                task = replace(task, hand_in=chosen, in_place_of=answer.in_place_of or answer.hand_in.candidates)
             tasks.append(task)
             earlier[lab.id] = answer.record
 
@@ -73,11 +74,19 @@ def regrade(store: Store, name: str, lab_names: Sequence[str], file: Path | None
     return [changes[lab.id] for lab in labs]
 
 
-def labs_of(assignment: Assignment, names: Sequence[str]) -> list[Lab]:
+def labs_of(store: Store, names: Sequence[str]) -> list[Lab]:
     """All, if none is named. `grade` also takes a lab that is not in the course, by its path."""
-    chosen = dict.fromkeys([lab_called(name, assignment.labs) for name in names] or assignment.labs)
-    of_course = {lab.id: lab for lab in load_course(Path(assignment.course)).labs} if assignment.course else {}
-    return [of_course.get(lab.id) or lab.load() for lab in chosen]
+    assigned, course = store.assignment().labs, store.course()
+    of_course = {lab.id: lab for lab in course.labs} if course else {}
+    chosen = [lab_called(name, assigned) for name in names] or assigned
+    labs = {then: of_course.get(then.id) or then.load() for then in chosen}
+    for then, now in labs.items():
+        if then.max_score != now.points:
+            raise CudalabError(
+                f"the class has marks out of {then.max_score} for {now.id}, which now has {now.points} points: "
+                "run `cudalab grade` again"
+            )
+    return list(labs.values())
 
 
 def _verdict(step: StepResult | None) -> str:

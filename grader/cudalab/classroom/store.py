@@ -6,6 +6,7 @@ memory does not grow with the class.
 
 import base64
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -16,6 +17,7 @@ from cudalab.base.errors import CudalabError, expect_known_format
 from cudalab.base.locks import try_lock
 from cudalab.base.writing import write_whole
 from cudalab.classroom.hand_in import HandIn, Identity
+from cudalab.curriculum.course import Course, load_course
 from cudalab.curriculum.labs import MANIFEST, Lab, find_lab, load_lab
 from cudalab.results.record import Record, rebuild
 
@@ -58,7 +60,7 @@ class Answer:
     hand_in: HandIn
     record: Record
     grader: str = ""  # a digest of the lab and the tools that made the record
-    in_place_of: str = ""  # where staff chose the file: the digest of the download's own hand-in
+    in_place_of: str = ""  # where staff chose the file: the `candidates` of the download's own hand-in
 
 
 class Store:
@@ -76,6 +78,8 @@ class Store:
         if not self.exists and any((self.folder / name).exists() for name in ("gradebook.csv", "results.json")):
             raise CudalabError(f"{self.folder} has results that `cudalab grade` would replace: give another --out")
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not any(self.folder.iterdir()) and self.folder.stat().st_uid == os.geteuid():  # made for us, just before
+            self.folder.chmod(0o700)
         with (self.folder / ".lock").open("a") as lock:
             if not try_lock(lock.fileno(), seconds=_SECONDS_FOR_A_KILLED_RUN_TO_END):
                 raise CudalabError(f"another cudalab is grading into {self.folder}")
@@ -86,6 +90,16 @@ class Store:
             raise CudalabError(f"{self.folder} is not the output of `cudalab grade`: it has no assignment.json")
         assignment: Assignment = rebuild(Assignment, _read(self._assignment_file))
         return assignment
+
+    def course(self) -> Course | None:
+        """That of the last run. Without it, a later run would lose the hidden cases and the weights."""
+        if not self.exists or not (file := self.assignment().course):
+            return None
+        if not Path(file).is_file():
+            raise CudalabError(
+                f"this class was graded by {file}, which is gone. Run `cudalab grade` with --course, or another --out"
+            )
+        return load_course(Path(file))
 
     def save_assignment(self, assignment: Assignment) -> None:
         _write(self._assignment_file, asdict(assignment))

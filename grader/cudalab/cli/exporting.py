@@ -107,8 +107,6 @@ def _chosen_labs(out: Path, lab_ids: tuple[str, ...]) -> list["AssignedLab"]:
 
     labs = Store(out).assignment().labs
     chosen = [lab_called(name, labs) for name in lab_ids]
-    if len(chosen) == 1:
-        return [replace(chosen[0], weight=1)]  # alone, even a lab that counts for nothing has its mark
     return [lab for lab in labs if lab in chosen or not chosen]
 
 
@@ -117,7 +115,7 @@ def _graded(out: Path, labs: list["AssignedLab"]) -> Iterator[tuple["StudentMark
     from cudalab.classroom.store import Store
 
     for marks, answers in marked_answers(Store(out)):
-        yield replace(marks, labs={lab.id: replace(marks.labs[lab.id], lab=lab) for lab in labs}), answers
+        yield replace(marks, labs={lab.id: marks.labs[lab.id] for lab in labs}), answers
 
 
 def _save(filled: "Filled", file: Path) -> None:

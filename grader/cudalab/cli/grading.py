@@ -45,12 +45,12 @@ def grade(
     from cudalab.curriculum.course import find_course, load_course
     from cudalab.curriculum.labs import find_lab
 
-    course = load_course(course_path) if course_path else find_course()
+    store = Store(out.absolute())
+    course = load_course(course_path) if course_path else find_course() or store.course()
     if not lab_names and not course:
         raise click.UsageError("name a lab with --lab, or run this in a folder that has a course.toml")
     named = [course.lab(name) if course else find_lab(name) for name in lab_names]
     labs = list({lab.id: lab for lab in named or (course.labs if course else [])}.values())
-    store = Store(out.absolute())
     runner: grading.Runner = grading.ThisMachine(jobs)
     if slurm:
         from cudalab.classroom.slurm import Cluster

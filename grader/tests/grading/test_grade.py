@@ -9,6 +9,7 @@ import subprocess
 import made_up
 import pytest
 
+from cudalab.base.errors import CudalabError
 from cudalab.classroom import tasks
 from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.regrade import labs_of
@@ -48,6 +49,7 @@ def test_a_canvas_class_survives_a_kill_and_reaches_the_import_file(cudalab, com
 def test_a_second_run_checks_only_what_changed(cudalab, hand_in, results, tmp_path):
     hand_in("one", BROKEN)
     hand_in("two", BROKEN + "// too")
+    (tmp_path / "out").mkdir(mode=0o755)
     assert cudalab(*GRADE).returncode == 0
     first, seed = stamps(tmp_path), results()["one"]["seed"]
     assert seed == results()["two"]["seed"]
@@ -95,6 +97,23 @@ def test_regrade_settles_an_ambiguous_hand_in_and_shows_what_changed(cudalab, ha
     assert json.loads(file.read_text()) == stored
     assert "no student" in cudalab("regrade", "nobody", "--out", "out").stderr
 
+    (tmp_path / "gone").rename(tmp_path / "class")
+    hand_in("one/first", made_up.answer())
+    cudalab(*GRADE)
+    assert results()["one"]["hand_in"]["problem"] == "ambiguous"
+
+
+def test_a_class_keeps_its_course_when_it_is_graded_from_another_folder(cudalab, hand_in, tmp_path):
+    hand_in("one", "", "essay.pdf")
+    course = tmp_path / "course" / "course.toml"
+    course.parent.mkdir()
+    course.write_text('[[labs]]\nid = "vector-add"\nweight = 3')
+    for options in ["--course", course], []:
+        assert cudalab(*GRADE, *options).returncode == 0
+        assert [lab.weight for lab in Store(tmp_path / "out").assignment().labs] == [3]
+    course.unlink()
+    assert "course.toml, which is gone" in cudalab(*GRADE).stderr
+
 
 @pytest.mark.parametrize(("deaths", "score"), [(1, 0), (2, None)])
 def test_a_check_that_is_killed_is_tried_again_and_is_then_an_error(monkeypatch, tmp_path, deaths, score):
@@ -115,8 +134,16 @@ def test_regrade_finds_a_lab_that_was_graded_beside_the_course_by_its_path(tmp_p
     (tmp_path / "secret.py").touch()
     (tmp_path / "course.toml").write_text('[[labs]]\nid = "scan"\nhidden = "secret.py"')
     labs = [AssignedLab(lab.id, lab.title, 100, str(lab.folder)) for lab in map(find_lab, ("scan", "bfs"))]
-    assignment = Assignment(7, "emulator", "emulator", labs, course=str(tmp_path / "course.toml"))
-    assert [(lab.id, bool(lab.hidden)) for lab in labs_of(assignment, [])] == [("scan", True), ("bfs", False)]
+    store = Store(tmp_path)
+    store.save_assignment(Assignment(7, "emulator", "emulator", labs, course=str(tmp_path / "course.toml")))
+    assert [(lab.id, bool(lab.hidden)) for lab in labs_of(store, [])] == [("scan", True), ("bfs", False)]
+
+
+def test_regrade_puts_no_mark_on_another_scale(tmp_path):
+    store = Store(tmp_path)
+    store.save_assignment(Assignment(7, "emulator", "emulator", [AssignedLab("scan", "", 80, "moved")]))
+    with pytest.raises(CudalabError, match="out of 80 for scan, which now has 100"):
+        labs_of(store, [])
 
 
 @pytest.mark.parametrize("content", ['{"form', "{}", "[]"])

@@ -77,12 +77,15 @@ def test_two_answers_are_named_and_neither_is_taken_unless_they_are_the_same(tak
     ("files", "problem", "said"),
     [
         ({"vector_add.cu": ANSWER, "vector_add_old.cu": OTHER}, "", "and not vector_add_old.cu"),
-        ({"vector_add.cu": SKELETON, "scratch.cu": "int x;"}, "", ""),
+        ({"vector_add.cu": SKELETON, "scratch.cu": "int x;"}, "", "and not scratch.cu"),
+        ({"vector_add.c": "int onTheCpu;", "main.cu": ANSWER}, "ambiguous", "main.cu, vector_add.c"),
+        ({"ada_vector_add.cu": ANSWER, "main.cu": OTHER}, "", "took ada_vector_add.cu"),
         ({"lab2.cu": "int x;"}, "", "took lab2.cu"),
         ({"hw/pyvenv.cfg": "", "hw/vector_add.cu": ANSWER, "hw/lib/vector_add.cu": OTHER}, "", ""),
         ({"vector_add.cu~": ANSWER}, "ambiguous", "backup"),
         ({"hw.rar": ""}, "refused", "unpack hw.rar"),
-        ({"grid_stride.cu": ANSWER}, "missing", "only grid_stride.cu"),
+        ({"grid_stride.cu": ANSWER}, "ambiguous", "another lab's name: grid_stride.cu"),
+        ({"grid_stride.cu": "int x;"}, "missing", "only grid_stride.cu"),
         ({"vector_add.txt": "my report"}, "missing", "only vector_add.txt"),
         (
             {f"{at}/{n}": t for at in "ab" for n, t in (("vector_add.cu", '#include "k.h"'), ("k.h", at))},
@@ -95,6 +98,18 @@ def test_doubtful_hand_ins(taken, files, problem, said):
     hand_in = taken(files)
     assert hand_in.problem == problem
     assert said in hand_in.note
+
+
+@pytest.mark.parametrize("name", ["b/vector_add.cu", "k.cuh", "hw.rar", "vector_add.cu~", "report.pdf", "scan.cu"])
+def test_staffs_choice_lapses_with_any_change_to_what_they_chose_from(tmp_path, written, hand_ins, name):
+    def candidates(top, changes):
+        files = {"a/vector_add.cu": ANSWER, "b/vector_add.cu": OTHER, name: "one"} | changes
+        written(tmp_path / top / "ada" / f"{top} work", files)
+        return hand_ins(tmp_path / top, "vector-add", "scan")["ada"].candidates
+
+    before = candidates("zipped", {})
+    assert candidates("unzipped", {}) == before
+    assert (candidates("zipped", {name: "two"}) == before) == (name in ("report.pdf", "scan.cu"))
 
 
 def test_a_file_of_any_name_goes_to_the_lab_whose_functions_it_has(tmp_path, written, hand_ins):

@@ -92,6 +92,20 @@ def test_canvas_column_and_labs_are_chosen_and_never_guessed(graded, export):
     assert not export("canvas", "Student,ID,Section,Essay (7)\nPoints Possible,,,5\nzng,1,A,4")[0]
 
 
+def test_labs_that_weigh_nothing_still_have_marks_of_their_own(graded, export):
+    graded({"zng": [50, 10]}, labs=[("vector-add", 100, 0), ("scan", 10, 0)])
+    assert export("canvas", CANVAS, "--column", "9")[0][4][-1] == "750"
+
+
+def test_each_member_of_a_team_gets_its_mark(graded, export, tmp_path):
+    graded({"hw-team": 50, on("canvas", "anon", "x7K"): 25})
+    rows = ["student,identifier", "hw-team,007", "hw-team,alee", "hw-team,008", "hw-team,gone", "anon_x7K,eve"]
+    (tmp_path / "teams.csv").write_text("\n".join(rows))
+    rows, said = export("canvas", CANVAS, "--aliases", tmp_path / "teams.csv")
+    assert [row[-1] for row in rows[2:]] == ["10", "10", "12.00", "EX", "5"]
+    assert "not in the roster:\n  hw-team, as gone" in said
+
+
 def test_folders_match_exactly_or_not_at_all(graded, export, tmp_path):
     from_gradescope = Identity("other@example.edu", "A. Lee", "gradescope", "008")
     graded({"ANN@example.edu": 10, from_gradescope: 20, "Ann Lee": 30, "zng": 40, "009": 50, "hw-eve": 60, "15": 70})
@@ -145,6 +159,10 @@ def test_moodle_gets_grades_and_feedback_beside_the_instructors_own(graded, expo
 def test_a_moodle_group_is_not_taken_for_the_participant_of_its_number(graded, export):
     graded({on("moodle", "Team A", 34): 80})
     assert [row[5] for row in export("moodle", MOODLE)[0][1:]] == ["8", "8", "4.00", ""]
+    graded({on("moodle", "Renamed", 34): 80, on("moodle", "Team A-Ann Lee", 31): 70})
+    rows, said = export("moodle", MOODLE)
+    assert [row[5] for row in rows[1:]] == ["7", "", "4.00", ""]
+    assert "not in the roster:\n  Renamed_34" in said
 
 
 def test_moodle_in_another_language(graded, export):

@@ -10,7 +10,7 @@ from cudalab.base.errors import CudalabError
 from cudalab.classroom.gradebook import write_gradebook
 from cudalab.classroom.hand_in import Identity
 from cudalab.classroom.marks import marked_answers
-from cudalab.classroom.overrides import Override
+from cudalab.classroom.overrides import Override, Students
 from cudalab.classroom.sheets import parse_number
 
 HEADER = "student,lab,score,reason\n"
@@ -105,6 +105,12 @@ def test_overrides_outlive_a_student_a_name_and_a_lab(graded):
     store.save_assignment(assignment)
     (store.folder / "overrides.csv").write_text(HEADER + "old_1,vector-add,9,a\ngone_2,vector-add,8,b\n1,scan,7,c")
     assert {marks.student.id: marks.total for marks, _ in marked_answers(store)} == {"new_1": 9}
+
+
+@pytest.mark.parametrize("name", ["Ann Lee", "student1"])
+def test_an_id_cannot_steer_the_terminal(name):
+    with pytest.raises(CudalabError, match=r"student\?1"):
+        Students([Identity(f"student\x1b{number}", "Ann Lee") for number in (1, 2)]).called(name)
 
 
 def test_numbers():

@@ -71,6 +71,19 @@ def test_the_only_student_is_no_wrapper(download, hand_ins, files):
     assert answers(hand_ins(download(files))) == {"ada": "a"}
 
 
+@pytest.mark.parametrize("neighbour", [[".vscode/settings.json"], ["../x"], ["old/assignment.json", "old/records/a"]])
+def test_what_lies_beside_the_class_does_not_make_it_one_student(tmp_path, hand_ins, zipped, neighbour):
+    files = {f"submissions/{who}/vector_add.cu": who for who in ("ada", "bob")} | dict.fromkeys(neighbour, "")
+    (tmp_path / "class.zip").write_bytes(zipped(files))
+    assert answers(hand_ins(tmp_path / "class.zip")) == {"ada": "ada", "bob": "bob"}
+    assert strays(tmp_path / "class.zip").startswith(neighbour[0].partition("/")[0])
+
+
+def test_a_zip_may_have_an_entry_for_its_own_folder(download, hand_ins, zipped):
+    files = {"ada.zip": zipped({"/": "", "vector_add.cu": "a"}), "bob.zip": zipped({"/vector_add.cu": "b"})}
+    assert answers(hand_ins(download(files))) == {"ada": "a", "bob": "refused"}
+
+
 def test_one_file_with_numbers_in_its_name_makes_no_canvas_download(download, hand_ins):
     files = {"ada/vector_add.cu": "a", "ada/log_2026_10_x.txt": "", "marks_2026_10_x.csv": ""}
     assert answers(hand_ins(download(files))) == {"ada": "a"}
@@ -139,6 +152,7 @@ def test_gradescope_gives_a_group_one_answer_and_each_student_their_latest(downl
     assert "submission_14 is not in submission_metadata.yml" in strays(path)
     with open_class(path) as opened:
         assert [(one.name, one.platform_id) for one in opened.students[1:]] == [("Ada One", "007"), ("李雷", "")]
+        assert [one.team for one in opened.students] == ["", "submission_11", "submission_11"]
 
 
 def test_utf8_names_in_a_zip_that_does_not_say_so(tmp_path, hand_ins, zipped):

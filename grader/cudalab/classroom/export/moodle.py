@@ -35,14 +35,19 @@ def fill_moodle(
     enrolled = [_enrolled(sheet, row, column) for row in sheet.rows]
     roster = Roster(sheet, enrolled, aliases)
     by_group = Index(enrolled, lambda one: map(letters, one.keys))
+    has_groups = sheet.column("group") is not None
 
     def own_rows(student: Identity) -> list[Enrolled] | None:
         """A group's folder has the group's number, which may by chance be a participant's too."""
         if student.platform != "moodle":
             return None
         numbered = roster.by_id.find(student.platform_id)
-        is_named_alike = any(letters(name) == letters(student.name) for one in numbered for name in one.names)
-        return numbered if is_named_alike else by_group.find(letters(student.name)) or numbered
+        folder, names = letters(student.name), [letters(name) for one in numbered for name in one.names]
+        if folder in names:
+            return numbered
+        # An older Moodle gives each member a folder, with the group's name before their own.
+        is_a_person = not has_groups or any(name and folder.endswith(name) for name in names)
+        return by_group.find(folder) or (numbered if is_a_person else [])
 
     feedback = {marks.student: (marks, _feedback(marks, answers)) for marks, answers in graded}
     filled = roster.fill(column, (marks for marks, _ in feedback.values()), own_rows)

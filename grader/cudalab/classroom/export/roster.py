@@ -37,7 +37,7 @@ class Filled:
 
 
 def read_aliases(file: Path | None) -> dict[str, set[str]]:
-    """What the roster calls each student whose folder has another name."""
+    """What the roster calls each student whose folder has another name, or each member of a team."""
     aliases: dict[str, set[str]] = defaultdict(set)
     if file:
         wanted = "the columns student and identifier"
@@ -70,15 +70,16 @@ class Roster:
         claims: dict[Enrolled, list[StudentMarks]] = defaultdict(list)
         for marks in graded:
             student = marks.student
-            own = own_rows(student)
-            rows = self._look_up(student) if own is None else own
-            if own is None and len(rows) > 1:
-                rivals = " or ".join(map(str, rows))
-                filled.remarks["Graded, but matches more than one row"].append(f"{student.id}: {rivals}")
-                continue
-            if not rows:
-                filled.remarks["Graded, but not in the roster"].append(student.id)
-            for one in rows:
+            placed: set[Enrolled] = set()
+            for who, rows in self._members(student, own_rows(student)):
+                if len(rows) > 1:
+                    rivals = " or ".join(map(str, rows))
+                    filled.remarks["Graded, but matches more than one row"].append(f"{who}: {rivals}")
+                elif rows:
+                    placed.update(rows)
+                else:
+                    filled.remarks["Graded, but not in the roster"].append(who)
+            for one in placed:
                 claims[one].append(marks)
         if not claims:
             example = next(iter(filled.remarks.values()), ["nobody"])[0]
@@ -94,11 +95,17 @@ class Roster:
                 _enter(filled, one, claims[one][0], column)
         return filled
 
-    def _look_up(self, student: Identity) -> list[Enrolled]:
+    def _members(self, student: Identity, own: list[Enrolled] | None) -> list[tuple[str, list[Enrolled]]]:
+        """Each person who gets this hand-in's mark, with the rows that could be theirs."""
         if aliases := self._aliases.get(folded(student.id)):
-            return self._by_key.find(*aliases) or self._by_name.find(*aliases)
+            return [
+                (f"{student.id}, as {alias}", self._by_key.find(alias) or self._by_name.find(alias))
+                for alias in sorted(aliases)
+            ]
+        if own is not None:
+            return [(student.id, [one]) for one in own] or [(student.id, [])]
         keys = [student.id, student.platform_id] if student.platform == "gradescope" else [student.id]
-        return self._by_key.find(*keys) or self._by_name.find(student.name or student.id)
+        return [(student.id, self._by_key.find(*keys) or self._by_name.find(student.name or student.id))]
 
 
 class Index:

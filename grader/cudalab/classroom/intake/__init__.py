@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+from cudalab.base.caching import fingerprint
 from cudalab.base.errors import CudalabError
 from cudalab.base.includes import read_sources
 from cudalab.classroom.hand_in import HandIn, Identity
@@ -34,13 +35,20 @@ class Download:
         """`labs` are all that are being graded."""
         if (key := tuple(one.id for one in (lab, *labs))) not in self._choosers:
             self._choosers[key] = Chooser(lab, labs)
+        chooser, uploads, candidates = self._choosers[key], self._uploads[student], ""
         try:
-            hand_in = self._choosers[key].choose(self._files(student))
+            candidates = chooser.digest(self._files(student))
+            hand_in = chooser.choose(self._files(student))
         except Ambiguous as cause:
             hand_in = HandIn(problem="ambiguous", note=str(cause))
         except Refused as cause:
             hand_in = HandIn(problem="refused", note=str(cause))
-        return replace(hand_in, note=one_line(hand_in.note), late=any(one.late for one in self._uploads[student]))
+        return replace(
+            hand_in,
+            note=one_line(hand_in.note),
+            late=any(upload.late for upload in uploads),
+            candidates=candidates or fingerprint(hand_in.note, [upload.node.size for upload in uploads]),
+        )
 
     def _list(self, student: Identity) -> list[File]:
         return list_files(self._uploads[student])

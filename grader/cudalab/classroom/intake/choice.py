@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from cudalab.base.caching import fingerprint
 from cudalab.base.decoding import plain_source
 from cudalab.classroom.hand_in import HandIn
 from cudalab.classroom.intake.headers import Ambiguous, Headers, plain
 from cudalab.classroom.intake.listing import MOST_SOURCE_BYTES, File, latest
-from cudalab.classroom.intake.names import BACKUP, CLOSED_ARCHIVE, has_words, letters, listed
+from cudalab.classroom.intake.names import BACKUP, CLOSED_ARCHIVE, HEADER, has_words, letters, listed
 from cudalab.classroom.intake.tree import Refused
 from cudalab.curriculum.labs import Lab, bundled_labs, id_of, plain_name
 from cudalab.curriculum.regions import blank
@@ -28,29 +29,53 @@ class Chooser:
         self._is_alone = all(other.id == lab.id for other in labs)
         others = [other for other in (*labs, *bundled_labs()) if other.id != lab.id]
         self._other_ids = {other.id for other in others}
+        self._graded_stems = {_stem(other.file) for other in labs} - {self._stem}
         self._other_stems = {_stem(other.file) for other in others} - {self._stem}
         self._skeleton = blank(lab).split()
 
     def choose(self, files: list[File]) -> HandIn:
         """Raises Ambiguous or Refused."""
-        eligible = [file for file in files if self._is_eligible(file)]
+        sources = list(filter(self._may_be_an_answer, files))
+        eligible = [file for file in sources if not self._is_named_after(self._other_stems, file)]
         untouched: list[File] = []
         rules = [self._is_in_place, self._has_name, self._is_named_alike, self._has_functions]
         for rule in rules:
             candidates = _few(list(filter(rule, eligible)))
             untouched += filter(self._is_untouched, candidates)
             if started := [file for file in candidates if file not in untouched]:
+                if rule == self._is_named_alike and not any(map(self._mentions_functions, started)):
+                    started = _few([*started, *(file for file in self._started(eligible) if file not in started)])
                 return self._one_of(started, files, list(filter(self._is_named_alike, eligible)), untouched)
         if closed := [file.origin for file in files if CLOSED_ARCHIVE.search(file.name)]:
             raise Refused(f"only zip and tar archives are opened: unpack {listed(closed)}")
+        unclaimed = list(filter(_is_cuda, eligible)) if self._is_alone else []
         if untouched:
-            return self._one_of(untouched[:1], files, [], [])
-        if self._is_alone and (sources := list(filter(_is_cuda, eligible))):
-            return self._one_of(_few(sources), files, [], [])
+            return self._one_of(untouched[:1], files, unclaimed, untouched)
+        if unclaimed:
+            return self._one_of(_few(unclaimed), files, [], [])
+        if misnamed := self._started([file for file in sources if not self._is_named_after(self._graded_stems, file)]):
+            names = listed([file.origin for file in misnamed])
+            raise Ambiguous(f"there is no {self._lab.file}, only its functions under another lab's name: {names}")
         if backups := [file.origin for file in eligible if self._is_backup(file)]:
             raise Ambiguous(f"there is no {self._lab.file}, only what may be a backup of it: {listed(backups)}")
         held = f"only {listed([file.place for file in files])}" if files else "nor any other file of the student's own"
         return HandIn(problem="missing", note=f"there is no {self._lab.file}, {held}")
+
+    def digest(self, files: list[File]) -> str:
+        """Changes with any file that staff could choose, or that it could include."""
+        own = (
+            file
+            for file in files
+            if (self._may_be_an_answer(file) or HEADER.search(file.name) or CLOSED_ARCHIVE.search(file.name))
+            and not self._is_named_after(self._graded_stems, file)
+        )
+        return fingerprint(*sorted(map(_content_digest, own)))
+
+    def _started(self, files: list[File]) -> list[File]:
+        """The CUDA files that have the lab's functions, and more than its skeleton."""
+        return [
+            file for file in files if _is_cuda(file) and self._mentions_functions(file) and not self._is_untouched(file)
+        ]
 
     def _one_of(self, candidates: list[File], files: list[File], alike: list[File], untouched: list[File]) -> HandIn:
         chosen, *rivals = sorted(latest(candidates), key=lambda file: (file.name != self._lab.file, len(file.place)))
@@ -67,16 +92,18 @@ class Chooser:
             note = f"took {chosen.origin}, and not {listed(passed_over)}"
         return HandIn(sources, note=note, origin=chosen.origin)
 
-    def _is_eligible(self, file: File) -> bool:
-        """Not a part of the grader, and not meant for another lab."""
+    def _may_be_an_answer(self, file: File) -> bool:
+        """A source that is no part of the grader, and not in another lab's folder of a workspace."""
         if not any(name.endswith((".cu", *_OTHER_ENDINGS)) for name in file.names) and not self._is_backup(file):
             return False
-        if _stem(file.names[-1]) == "exports" or (_is_in_workspace(file) and _folder_id(file) in self._other_ids):
-            return False
-        others = [other for other in self._other_stems if has_words(file.name, other)]
+        is_of_another_lab = _is_in_workspace(file) and _folder_id(file) in self._other_ids
+        return _stem(file.names[-1]) != "exports" and not is_of_another_lab
+
+    def _is_named_after(self, other_stems: set[str], file: File) -> bool:
+        others = [other for other in other_stems if has_words(file.name, other)]
         if has_words(file.name, self._stem):
-            return not any(self._stem in other for other in others)  # scan_blocks.cu is no answer to `scan`
-        return not others
+            return any(self._stem in other for other in others)  # scan_blocks.cu is no answer to `scan`
+        return bool(others)
 
     def _is_in_place(self, file: File) -> bool:
         """Where `cudalab check` looks, in a workspace."""
@@ -114,6 +141,13 @@ def _few(candidates: list[File]) -> list[File]:
     if len(candidates) > _MOST_CANDIDATES:
         raise Ambiguous(f"too many files could be meant: {listed([file.origin for file in candidates])}")
     return candidates
+
+
+def _content_digest(file: File) -> str:
+    try:
+        return fingerprint(plain(file.read()))
+    except Refused:  # which counts against the student only if the file is chosen
+        return str(file.node.size)
 
 
 def _stem(name: str) -> str:

@@ -37,7 +37,7 @@ def find_layout(top: Node, is_zip: bool) -> Layout:
     """Looks through the folders that zipping and unzipping wrap around a class."""
     levels = [_entries(top)]
     while not (layout := _platform(levels[-1])):
-        folders = [node for node in levels[-1] if node.kind == "folder"]
+        folders = list(filter(_is_plain_folder, levels[-1]))
         if len(folders) != 1 or len(levels) > _MOST_WRAPPERS:
             break
         levels.append(_entries(folders[0]))
@@ -45,13 +45,26 @@ def find_layout(top: Node, is_zip: bool) -> Layout:
     if not layout:
         depth = _depth_of_class(levels, top, is_zip)
         layout = _folders(levels[depth], top)
-    outside = [node for level in levels[:depth] for node in level if node.kind != "folder"]
+    outside = [node for level in levels[:depth] for node in level if not _is_plain_folder(node)]
     layout.strays += (f"{node.path} lies outside the folder of the class" for node in outside)
     return layout
 
 
 def _entries(folder: Node) -> list[Node]:
     return [node for node in folder.children() if not is_litter(node.name) and node.name != ".git"]
+
+
+def _is_plain_folder(node: Node) -> bool:
+    """One that could hold a student or the class, as an editor's folder and an earlier output do not."""
+    return node.kind == "folder" and not _is_hidden(node) and not _is_output(node)
+
+
+def _is_hidden(node: Node) -> bool:
+    return node.name.startswith((".", "/"))
+
+
+def _is_output(node: Node) -> bool:
+    return _holds(node, "assignment.json", "records")
 
 
 def _holds(folder: Node, *names: str) -> bool:
@@ -65,7 +78,7 @@ def _depth_of_class(levels: list[list[Node]], top: Node, is_zip: bool) -> int:
     """A folder that is alone on its level may hold the class, or be its only student."""
     depth = 0
     for at, (outer, inner) in enumerate(pairwise(levels), 1):
-        folders = [node for node in inner if node.kind == "folder"]
+        folders = list(filter(_is_plain_folder, inner))
         has_classmates = any(ARCHIVE.search(node.name) and not _is_named_as_class(node, top) for node in outer)
         has_sources = sum(bool(SOURCE.search(node.name)) for node in inner) >= max(len(folders), 1)
         if has_classmates or has_sources or any(node.name == "labs" for node in folders):
@@ -99,9 +112,9 @@ def _platform(nodes: list[Node]) -> Layout | None:
 def _folders(nodes: list[Node], top: Node) -> Layout:
     layout = Layout()
     for node in nodes:
-        if node.name.startswith((".", "/")):
+        if _is_hidden(node):
             layout.strays.append(f"{node.path} is hidden, or lies outside the download")
-        elif _holds(node, "assignment.json", "records"):
+        elif _is_output(node):
             layout.strays.append(f"{node.path} is the output of `cudalab grade`")
         elif node.kind in ("folder", "link"):
             layout.uploads[Identity(node.name)].append(Upload(replace(node, name="")))
@@ -142,13 +155,14 @@ def _gradescope(metadata: Node, nodes: list[Node]) -> Layout:
     unclaimed = {node.name: node for node in nodes}
     students: dict[str, Identity] = {}
     for key, submission in _read_metadata(metadata).items():
+        team = str(key) if len(submission.get(":submitters") or []) > 1 else ""
         node = unclaimed.pop(str(key), None) or Node("", str(key), "special")
         made = submission.get(":created_at")
         upload = Upload(replace(node, name="") if node.kind == "folder" else node)
         upload = replace(upload, order=made.timestamp() if isinstance(made, datetime) else 0)
         for submitter in submission.get(":submitters") or []:
             name, number, email = (_composed(str(submitter.get(part) or "")) for part in (":name", ":sid", ":email"))
-            student = Identity(email or number or f"{name}_{key}", name, "gradescope", number)
+            student = Identity(email or number or f"{name}_{key}", name, "gradescope", number, team)
             layout.uploads[students.setdefault(student.id, student)].append(upload)
         if not submission.get(":submitters"):
             layout.strays.append(f"{node.path} has no submitter in {_GRADESCOPE}")

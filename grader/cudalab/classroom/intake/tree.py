@@ -26,7 +26,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     b"BZ": bz2.open,
     b"\xfd7": lzma.open,
 }
-_ESCAPE = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
+_ESCAPE = re.compile(r"^/.|^[A-Za-z]:/|(^|/)\.\.(/|$)", re.S)  # a bare / is how Dropbox names a zip's own folder
 _ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
 
 

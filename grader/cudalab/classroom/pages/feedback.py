@@ -1,4 +1,4 @@
-"""A student's own page. All that it shows of a record comes through `for_student`."""
+"""A student's own page. All that it shows of a record comes through `as_feedback`."""
 
 import re
 import unicodedata
@@ -12,13 +12,13 @@ from cudalab.base.caching import fingerprint
 from cudalab.base.paths import PACKAGE
 from cudalab.base.writing import write_whole
 from cudalab.classroom.hand_in import Identity
+from cudalab.classroom.marking import as_feedback
 from cudalab.classroom.marks import StudentMarks
 from cudalab.classroom.store import Answer
 from cudalab.reports import html
-from cudalab.results.record import Record
-from cudalab.results.redaction import for_student, without_paths
+from cudalab.results.redaction import without_paths
 
-_MADE_BY = ("classroom/pages/*.py", "reports/**/*.py", "reports/html/templates/**/*.*", "results/redaction.py")
+_MADE_BY = ("classroom/**/*.py", "reports/**/*.py", "reports/html/templates/**/*.*", "results/redaction.py")
 _OUR_PAGE = re.compile(r".+-[0-9a-f]{8}\.html")
 
 
@@ -47,7 +47,7 @@ class FeedbackFolder:
             if file.read_bytes().endswith(stamp.encode()):
                 return
         labs = [
-            (mark, replace(answer.hand_in, note=without_paths(answer.hand_in.note)), _shown(answer.record))
+            (mark, replace(answer.hand_in, note=without_paths(answer.hand_in.note)), as_feedback(answer.record))
             for mark, answer in zip(marks.labs.values(), answers.values(), strict=True)
         ]
         values = {"student": marks.student, "total": marks.total, "pseudonym": pseudonym, "reasons": reasons}
@@ -67,13 +67,6 @@ class FeedbackFolder:
         for file in self._folder.iterdir():
             if _OUR_PAGE.fullmatch(file.name) and unicodedata.normalize("NFC", file.name) not in kept:
                 file.unlink()
-
-
-def _shown(record: Record) -> Record:
-    """What went wrong with the grader is for staff: its words may quote anything."""
-    shown = for_student(record)
-    steps = [replace(step, message="could not be judged") if step.status == "error" else step for step in shown.steps]
-    return replace(shown, steps=steps)
 
 
 def _words(text: str) -> list[str]:
