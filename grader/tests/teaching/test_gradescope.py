@@ -101,7 +101,9 @@ def test_weights_errors_long_output_and_the_leaderboard(course):
     assert (document["score"], [test["max_score"] for test in document["tests"]]) == (55, [75, 25])
     assert [column["value"] for column in document["leaderboard"]] == [2.5]
     assert len(json.dumps(document)) < 6000 and "\x1b" not in document["tests"][0]["output"]
+    assert "40" not in document["output"]
 
-    document = graded(slow, StepResult("speed", "error", None, 100, "the disk is full"))
-    assert "score" not in document and "score" not in document["tests"][1]
-    assert "NOT GRADED: bfs" in document["output"] and document["tests"][1]["output"] == "the disk is full"
+    for cause, output in ("", "could not be judged"), ("ambiguous", "our words"):
+        document = graded(slow, StepResult("speed", "error", None, 100, "our words", cause))
+        assert "score" not in document and "score" not in document["tests"][1]
+        assert "NOT GRADED: bfs" in document["output"] and document["tests"][1]["output"] == output

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from cudalab.classroom.marking import as_feedback
 from cudalab.curriculum.course import Course
 from cudalab.curriculum.labs import Lab
 from cudalab.reports.text import printable
 from cudalab.results.record import Record
-from cudalab.results.redaction import for_student
 
 _LONGEST_OUTPUT = 4000  # characters of one test
 _UNFINISHED = "The autograder did not finish this lab."
@@ -27,12 +27,13 @@ def points_factors(course: Course) -> dict[str, float]:
 
 def results(course: Course, records: Mapping[str, Record], visibility: str) -> dict[str, Any]:
     """A lab with an error, or with no record, has no scores, and then the whole has none."""
-    shown = {lab: for_student(record) for lab, record in records.items()}
+    shown = {lab: as_feedback(record) for lab, record in records.items()}
     ungraded = [lab.id for lab in course.labs if lab.id not in shown or shown[lab.id].status == "error"]
     factors = points_factors(course)
     tests = [test for lab in course.labs for test in _tests(lab, shown.get(lab.id), factors[lab.id])]
     lines = [_NOT_GRADED.format(labs=", ".join(ungraded))] if ungraded else []
-    lines += [f"{lab}: {record.score} / {record.max_score}" for lab, record in shown.items() if lab not in ungraded]
+    if visibility == "visible":  # Gradescope promises to hold back only the tests
+        lines += [f"{lab}: {record.score} / {record.max_score}" for lab, record in shown.items() if lab not in ungraded]
     if differences := next((record.estimate for record in shown.values()), []):
         lines.append(f"This score is an estimate: {'; '.join(differences)}.")
     return {

@@ -12,9 +12,11 @@ import click
 
 from cudalab.base.errors import CudalabError
 from cudalab.base.writing import write_whole
-from cudalab.classroom.hand_in import HandIn
+from cudalab.classroom.hand_in import HandIn, Identity
 from cudalab.classroom.intake import hand_in_from_folder
 from cudalab.classroom.marking import mark
+from cudalab.classroom.store import Assignment
+from cudalab.classroom.tasks import Task, check_all
 from cudalab.curriculum.course import load_course
 from cudalab.execution.confinement import require_sandbox
 from cudalab.publishing.gradescope.package import SETTINGS
@@ -48,13 +50,17 @@ def grade(top: Path) -> None:
     # The container shows all of its host's cores. More threads would cost memory, and gain nothing on half a CPU.
     os.sched_setaffinity(0, [random.choice(sorted(os.sched_getaffinity(0)))])
     records: dict[str, Record] = {}
-    for lab in course.labs:
-        hand_in = hand_in_from_folder(top / "submission", lab, course.labs)
-        records[lab.id] = mark(lab, hand_in, "emulator", settings["seed"])
-        click.echo(f"{render(records[lab.id])}\n")
+
+    def save(task: Task, record: Record) -> None:
+        records[task.lab.id] = record
+        click.echo(f"{render(record)}\n")
         document = results(course, records, settings["visibility"])
         document["execution_time"] = round(time.monotonic() - started)
         write_whole(top / "results" / "results.json", json.dumps(document))
+
+    hand_ins = ((lab, hand_in_from_folder(top / "submission", lab, course.labs)) for lab in course.labs)
+    tasks = (Task(Identity(""), lab, hand_in, "") for lab, hand_in in hand_ins)
+    check_all(tasks, Assignment(settings["seed"], "emulator", "emulator"), 1, save)
 
 
 def main(action: str, top: str) -> None:
