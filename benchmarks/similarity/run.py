@@ -20,7 +20,6 @@ from cudalab.similarity.gathering import published
 from cudalab.similarity.given import Given
 from cudalab.similarity.matching import Work, compare
 
-# The thresholds were fixed on the first two.
 LABS = "vector-add", "matmul", "reduction", "scan"
 
 
@@ -45,6 +44,11 @@ def accuracy(lab_id):
     for name in DISGUISES:
         found = sum(is_found([*answers, copy_of(answer, name, at)], at) for at, answer in enumerate(answers))
         print(f"  {name}: {found} of {count} found")
+
+    verbatim = copy_of(lab.reference.read_text(), "recommented")
+    print(
+        f"  the reference, with other comments: {frozenset((str(count), lab.file)) in leads([*answers, verbatim])[0]}"
+    )
 
     found = 0
     regions = regions_of(lab_id)

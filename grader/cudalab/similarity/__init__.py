@@ -116,7 +116,7 @@ def _as_json(report: LabReport) -> dict[str, Any]:
     found = report.comparison
     leads = [
         {"pair": [named(lead.first), named(lead.second)], "share": round(lead.share, 2), "amount": round(lead.amount)}
-        | {"page": report.pages.get(lead)}
+        | {"kind": lead.kind, "page": report.pages.get(lead)}
         for lead in found.leads
     ]
     lists = {"too_short": found.too_short, "no_file": found.no_file, "crowd": found.crowd}

@@ -21,7 +21,8 @@ class Term:
 
     def works(self, lab: Lab, origin: Origin) -> Iterator[Work]:
         for student in self.students:
-            yield Work(origin, student.id, student.name or student.id, partial(self.files, student, lab), self.name)
+            files = partial(self.files, student, lab)
+            yield Work(origin, student.id, student.name or student.id, files, self.name, student.team)
 
 
 def graded_term(store: Store, name: str = "") -> Term:

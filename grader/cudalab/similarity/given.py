@@ -17,6 +17,7 @@ class Given:
         headers = [*COMMON_INCLUDE.rglob("*.*"), *lab.folder.glob("*.cuh"), *lab.folder.glob("*.h*")]
         readings = [skeleton, *(self.read({header.name: header.read_bytes()}) for header in headers)]
         self._shapes = {statement.traits[0] for reading in readings for statement in reading.statements}
+        self.wordings = {statement.wording for statement in skeleton.statements}
 
     def read(self, files: Mapping[str, bytes]) -> statements.Reading:
         """The skeleton keeps its shapes in these files, even where they define a name that it takes from a header."""

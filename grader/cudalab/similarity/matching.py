@@ -2,17 +2,20 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Literal
 
 from cudalab.similarity.given import Given
 
-# Amounts are in names, numbers and operators. benchmarks/similarity tests these four.
+# Amounts are in names, numbers and operators. benchmarks/similarity tests these.
 SHORTEST = 75  # of an answer, less the skeleton
 LEAST_SHARED = 30  # after what is common has been discounted
 LEAST_SHARE = 0.6  # of the shorter answer
 LONG_PASSAGE = 150  # is a lead whatever its share
+FUNCTION_SHARE = 0.9  # of the longer of two functions
+SHORTEST_VERBATIM = 150  # in tokens of every kind
 
 _NEAR_COPY = 0.75
 _LARGEST_RING = 10  # in a class so small that they are most of it
@@ -23,6 +26,7 @@ _BANDS, _BAND_TRAITS = 23, 4
 _MOST_HOLDERS = 30
 _MOST_CANDIDATES = 8
 _MOST_LEADS = 3
+_MOST_FUNCTIONS = 12
 
 Origin = Literal["class", "past", "published"]
 Traits = dict[int, float]
@@ -37,8 +41,14 @@ class Work:
     name: str
     files: Callable[[], Mapping[str, bytes]]
     term: str = ""
+    team: str = ""  # the same for those who handed it in together
     has_files: bool = False
     traits: Traits = field(default_factory=dict)
+    functions: list[tuple[int, ...]] = field(default_factory=list)  # the traits of each
+    wordings: frozenset[tuple[int, int]] = frozenset()
+
+    def is_teammate_of(self, other: "Work") -> bool:
+        return bool(self.team) and (self.term, self.team) == (other.term, other.team)
 
 
 @dataclass(eq=False)
@@ -47,6 +57,7 @@ class Lead:
     second: Work
     amount: float
     share: float
+    kind: Literal["answer", "function", "verbatim"] = "answer"  # a function's figures are of that function alone
 
 
 @dataclass
@@ -60,26 +71,51 @@ class Comparison:
 
 def compare(works: Sequence[Work], given: Given) -> Comparison:
     for work in works:
-        work.has_files = bool(files := work.files())
-        work.traits = _traits(files, given)
+        _read(work, given)
     is_long = {work: sum(work.traits.values()) >= SHORTEST for work in works}
     rarity, crowd = _rarity([work for work in works if work.traits])
+    verbatim = list(_verbatim_copies(works, set(crowd)))
     for work in works:
         work.traits = {trait: size * rarity[trait] for trait, size in work.traits.items() if rarity[trait]}
     judged = {work: None for work in works if is_long[work] and sum(work.traits.values()) >= LEAST_SHARED}
-    unjudged = [work for work in works if work.origin == "class" and work not in judged]
+    verbatim = [lead for lead in verbatim if lead.first not in judged]
+    copies = {work for lead in verbatim for work in (lead.first, lead.second)}
+    unjudged = [work for work in works if work.origin == "class" and work not in judged and work not in copies]
     too_short, no_file = ([work for work in unjudged if work.has_files == has] for has in (True, False))
-    return Comparison(rarity, _leads(list(judged)), too_short, no_file, [work for work in crowd if is_long[work]])
+    leads = sorted([*_leads(list(judged)), *verbatim], key=_closeness)
+    return Comparison(rarity, leads, too_short, no_file, [work for work in crowd if is_long[work]])
 
 
-def _traits(files: Mapping[str, bytes], given: Given) -> Traits:
+def _read(work: Work, given: Given) -> None:
     """What is written twice counts once."""
-    return {
-        trait: statement.size / len(statement.traits)
-        for statement in given.read(files).statements
-        if statement not in given
-        for trait in statement.traits
-    }
+    work.has_files = bool(files := work.files())
+    statements = given.read(files).statements
+    own = [statement for statement in statements if statement not in given]
+    work.traits = {trait: statement.size / len(statement.traits) for statement in own for trait in statement.traits}
+    work.wordings = frozenset(statement.wording for statement in statements) - given.wordings
+    functions: dict[tuple[str, int], set[int]] = defaultdict(set)
+    for statement in own:
+        if statement.function:
+            functions[statement.file, statement.function].update(statement.traits)
+    work.functions = sorted(map(tuple, functions.values()), key=len, reverse=True)[:_MOST_FUNCTIONS]
+
+
+def _verbatim_copies(works: Sequence[Work], crowd: set[Work]) -> Iterator[Lead]:
+    """Short answers share their shapes by chance, but not every name and every string.
+
+    The plainest wording of all can still meet by chance in a large class, so a classmate's must have a statement that
+    nobody else typed.
+    """
+    holders = Counter(wording for work in works for wording in work.wordings)
+    alike = defaultdict(list)
+    for work in sorted(works, key=lambda work: ("published", "past", "class").index(work.origin)):
+        if sum(tokens for _, tokens in work.wordings) >= SHORTEST_VERBATIM and work not in crowd:
+            alike[work.wordings].append(work)
+    for wordings, (source, *others) in alike.items():
+        if source.origin == "published" or any(holders[wording] == 1 + len(others) for wording in wordings):
+            for work in others:
+                if work.origin == "class" and not work.is_teammate_of(source):
+                    yield Lead(work, source, math.fsum(work.traits.values()), 1, "verbatim")
 
 
 class _Index:
@@ -162,14 +198,36 @@ def _leads(works: list[Work]) -> list[Lead]:
     for work in works:
         if work.origin != "class":
             continue
-        others = [_pair(work, other) for other in index.candidates(work) if other.origin != "published"]
-        closest = sorted(filter(_is_lead, others), key=_closeness)[:_MOST_LEADS]
+        others = [
+            other for other in index.candidates(work) if other.origin != "published" and not work.is_teammate_of(other)
+        ]
+        closest = sorted(_leads_of(work, others), key=_closeness)[:_MOST_LEADS]
         # A tuned solution often holds all of the reference, so it is the amount that tells which was the source.
-        if solutions := [pair for other in published if _is_lead(pair := _pair(work, other))]:
+        if solutions := list(_leads_of(work, published)):
             closest.append(max(solutions, key=lambda lead: lead.amount))
         for lead in closest:
             leads.setdefault(frozenset((lead.first, lead.second)), lead)
-    return sorted(leads.values(), key=_closeness)
+    return list(leads.values())
+
+
+def _leads_of(work: Work, others: list[Work]) -> Iterator[Lead]:
+    for other in others:
+        if _is_lead(pair := _pair(work, other)):
+            yield pair
+        elif pair.amount >= LEAST_SHARED and (functions := list(_shared_functions(work, other))):
+            yield max(functions, key=lambda lead: lead.amount)
+
+
+def _shared_functions(first: Work, second: Work) -> Iterator[Lead]:
+    ours, theirs = (
+        [{trait: work.traits[trait] for trait in function if trait in work.traits} for function in work.functions]
+        for work in (first, second)
+    )
+    for one, other in product(ours, theirs):
+        if (amount := math.fsum(one[trait] for trait in one.keys() & other.keys())) >= LEAST_SHARED:
+            share = amount / max(math.fsum(one.values()), math.fsum(other.values()))
+            if share >= FUNCTION_SHARE:
+                yield Lead(first, second, amount, share, "function")
 
 
 def _pair(first: Work, second: Work) -> Lead:
@@ -182,5 +240,5 @@ def _is_lead(pair: Lead) -> bool:
     return (pair.share >= LEAST_SHARE and pair.amount >= LEAST_SHARED) or pair.amount >= LONG_PASSAGE
 
 
-def _closeness(lead: Lead) -> tuple[float, bool, float]:
-    return -round(lead.share, 2), lead.second.origin != "published", -lead.amount
+def _closeness(lead: Lead) -> tuple[bool, float, bool, float]:
+    return lead.kind == "function", -round(lead.share, 2), lead.second.origin != "published", -lead.amount

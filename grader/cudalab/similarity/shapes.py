@@ -30,6 +30,13 @@ def tokens_of(text: bytes) -> Tokens:
 
 
 @lru_cache(maxsize=4096)
+def wording_of(text: bytes) -> tuple[int, int]:
+    """A digest of its tokens as they were typed, and their number. Only comments and layout are left out."""
+    typed = [token for token in _TOKEN.findall(text.decode(errors="replace")) if token not in ("", "{", "}")]
+    return digest([token if token[0] in "\"'" else "".join(token.split()) for token in typed]), len(typed)
+
+
+@lru_cache(maxsize=4096)
 def describe(tokens: Tokens, own_names: Tokens) -> tuple[int, int, int]:
     """Digests of its shape and of its outline, and its size.
 

@@ -12,7 +12,7 @@ import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from cudalab.base.decoding import plain_source
-from cudalab.similarity.shapes import describe, digest, tokens_of
+from cudalab.similarity.shapes import describe, digest, tokens_of, wording_of
 
 MOST_BYTES = 256 << 10  # of one answer, with its headers
 
@@ -63,6 +63,8 @@ class Statement:
     size: int  # its names, numbers and operators
     # Its shape; its outline with how its variables were defined; and its outline with that of the head above it.
     traits: tuple[int, int, int]
+    wording: tuple[int, int]  # as from `wording_of`
+    function: int  # where the function that it is in ends, or 0
 
 
 @dataclass
@@ -114,7 +116,9 @@ def read(files: Mapping[str, bytes], borrowed: Set[str] = frozenset()) -> Readin
             defined_by = sorted(definitions.get(name, 0) for name in used)
             traits = shape, digest(outline, defined_by), digest(outline, outlines.get(piece.head))
             reading.borrowed.update(tokens)
-            reading.statements.append(Statement(file, piece.start, piece.end, size, traits))
+            function = function_end if piece.start < function_end else 0
+            statement = Statement(file, piece.start, piece.end, size, traits, wording_of(piece.text), function)
+            reading.statements.append(statement)
     reading.borrowed -= own
     return reading
 

@@ -98,10 +98,44 @@ def test_a_copy_is_found_where_each_part_has_more_holders_than_the_index_keeps(m
 
 def test_short_answers_and_skeletons_are_too_short_to_judge():
     lab, answer = find_lab("vector-add"), independent("vector-add")[0]
-    sources = {"a": answer, "b": answer, "c": lab.reference.read_text(), "d": lab.skeleton.read_text(), "e": ""}
+    sources = {"a": answer, "b": copy_of(answer, "renamed"), "c": copy_of(lab.reference.read_text(), "renamed")}
+    sources |= {"d": lab.skeleton.read_text(), "e": lab.skeleton.read_text(), "f": ""}
     found = compared(sources | {"absent": {}}, lab.id)
     assert (found.leads, [work.id for work in found.too_short]) == ([], list(sources))
     assert [work.id for work in found.no_file] == ["absent"]
+
+
+def test_one_copied_function_is_a_lead():
+    regions = regions_of("scan")
+    longest = max(regions[1].keys() - {"top"}, key=lambda name: len(regions[1][name]))
+    copier = copy_of(source_of("scan", regions[0] | {longest: regions[1][longest]}))
+    [lead] = compared(ANSWERS | {"own0": copier}).leads
+    assert ({lead.first.id, lead.second.id}, lead.kind) == ({"own0", "own1"}, "function")
+
+
+def test_a_short_answer_is_a_lead_if_it_is_another_word_for_word():
+    lab, answers = find_lab("vector-add"), independent("vector-add")
+    own = {f"own{number}": text for number, text in enumerate(answers)}
+    reference = copy_of(copy_of(lab.reference.read_text(), "recommented"), "reformatted")
+    found = compared(own | {"copier": copy_of(answers[0], "reordered"), "public": reference}, lab.id)
+    assert {(lead.first.id, lead.second.id, lead.kind) for lead in found.leads} == {
+        ("copier", "own0", "verbatim"),
+        ("public", lab.file, "verbatim"),
+    }
+    assert {"copier", "own0", "public"}.isdisjoint(work.id for work in found.too_short)
+
+
+def test_short_answers_with_nothing_of_their_own_may_meet_by_chance():
+    first, second = regions_of("vector-add")[:2]
+    mixed = source_of("vector-add", first | {"report": second["report"]})
+    own = {f"own{number}": text for number, text in enumerate(independent("vector-add"))}
+    assert pairs(own | {"a": mixed, "b": mixed}, "vector-add") == set()
+
+
+def test_a_team_is_no_lead_but_its_copier_is(graded):
+    team = {Identity(who, team="submission_1"): ANSWERS["own0"] for who in "ab"}
+    [report] = similarity.write_report(graded(team | {"c": copy_of(ANSWERS["own0"])}))
+    assert {"".join(sorted(lead.first.id + lead.second.id)) for lead in report.comparison.leads} == {"ac", "bc"}
 
 
 def test_own_headers_count_and_the_courses_do_not():
