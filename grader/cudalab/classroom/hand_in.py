@@ -1,9 +1,11 @@
 """Who handed in what."""
 
 import hashlib
+import os
 import re
 import unicodedata
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from cudalab.base.caching import fingerprint
@@ -23,6 +25,10 @@ class Identity:
         letters = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", self.id)).strip("_-")
         short = letters.encode()[:60].decode(errors="ignore") or "student"
         return f"{short}-{hashlib.sha256(self.id.encode(errors='surrogateescape')).hexdigest()[:8]}"
+
+    def file_in(self, folder: Path, suffix: str) -> Path:
+        """Its name is in UTF-8 whatever the locale, which may differ between runs and between a cluster's nodes."""
+        return folder / os.fsdecode(f"{self.file_name}{suffix}".encode())
 
 
 @dataclass(frozen=True)

@@ -149,7 +149,7 @@ class Store:
             yield student, found
 
     def _answer_file(self, student: Identity, lab_id: str) -> Path:
-        return self.folder / "records" / lab_id / f"{student.file_name}.json"
+        return student.file_in(self.folder / "records" / lab_id, ".json")
 
 
 def _read(file: Path) -> dict[str, Any]:

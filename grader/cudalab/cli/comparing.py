@@ -21,8 +21,9 @@ def similarity(out: Path, past: tuple[Path, ...]) -> None:
 
     for report in write_report(Store(out), past):
         found = report.comparison
+        in_leads = sum(work.origin == "class" for group in report.groups for work in group.members)
         counts = {
-            "students in a lead": sum(work.origin == "class" for group in report.groups for work in group.members),
+            f"student{'s' * (in_leads != 1)} in a lead": in_leads,
             "too short to judge": len(found.too_short),
             "with no file": len(found.no_file),
             "with nearly one answer, taken as common": len(found.crowd),

@@ -103,6 +103,15 @@ def test_regrade_settles_an_ambiguous_hand_in_and_shows_what_changed(cudalab, ha
     assert results()["one"]["hand_in"]["problem"] == "ambiguous"
 
 
+def test_names_in_any_script_are_graded_in_any_locale(cudalab, hand_in, monkeypatch):
+    hand_in("李雷", "", "essay.pdf")
+    with monkeypatch.context() as ascii_only:
+        for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+            ascii_only.setenv(name, value)
+        assert cudalab(*GRADE).returncode == 0
+    assert cudalab("export", "junit", "out").returncode == 0
+
+
 def test_a_class_keeps_its_course_when_it_is_graded_from_another_folder(cudalab, hand_in, tmp_path):
     hand_in("one", "", "essay.pdf")
     course = tmp_path / "course" / "course.toml"

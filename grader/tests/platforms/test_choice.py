@@ -1,6 +1,8 @@
 """Which of a student's files is taken, and which headers come with it."""
 
 import random
+import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -80,6 +82,7 @@ def test_two_answers_are_named_and_neither_is_taken_unless_they_are_the_same(tak
         ({"vector_add.cu": SKELETON, "scratch.cu": "int x;"}, "", "and not scratch.cu"),
         ({"vector_add.c": "int onTheCpu;", "main.cu": ANSWER}, "ambiguous", "main.cu, vector_add.c"),
         ({"ada_vector_add.cu": ANSWER, "main.cu": OTHER}, "", "took ada_vector_add.cu"),
+        ({"vector_add.cu": ""}, "", "vector_add.cu is empty"),
         ({"lab2.cu": "int x;"}, "", "took lab2.cu"),
         ({"hw/pyvenv.cfg": "", "hw/vector_add.cu": ANSWER, "hw/lib/vector_add.cu": OTHER}, "", ""),
         ({"vector_add.cu~": ANSWER}, "ambiguous", "backup"),
@@ -110,6 +113,13 @@ def test_staffs_choice_lapses_with_any_change_to_what_they_chose_from(tmp_path, 
     before = candidates("zipped", {})
     assert candidates("unzipped", {}) == before
     assert (candidates("zipped", {name: "two"}) == before) == (name in ("report.pdf", "scan.cu"))
+
+
+def test_two_labs_with_one_file_name_are_told_apart_by_their_folders(tmp_path, written):
+    variant = replace(LAB, folder=shutil.copytree(LAB.folder, tmp_path / "labs" / "my-add"))
+    folder = written(tmp_path / "ada", {"vector-add/vector_add.cu": ANSWER, "my_add/vector_add.cu": OTHER})
+    taken = [hand_in_from_folder(folder, lab, [LAB, variant]).files for lab in (LAB, variant)]
+    assert taken == [{"vector_add.cu": ANSWER}, {"vector_add.cu": OTHER}]
 
 
 def test_a_file_of_any_name_goes_to_the_lab_whose_functions_it_has(tmp_path, written, hand_ins):

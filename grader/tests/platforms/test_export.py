@@ -3,6 +3,7 @@
 import csv
 import html
 import random
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -90,6 +91,13 @@ def test_canvas_column_and_labs_are_chosen_and_never_guessed(graded, export):
     assert "no column is called" in export("canvas", CANVAS, "--column", "Lab")[1]
     assert 'no lab "bfs"' in export("canvas", CANVAS, "--lab", "bfs")[1]
     assert not export("canvas", "Student,ID,Section,Essay (7)\nPoints Possible,,,5\nzng,1,A,4")[0]
+
+
+def test_a_column_may_have_the_labs_title_without_its_subtitle(graded, export):
+    store = graded({"zng": 50})
+    assignment = store.assignment()
+    store.save_assignment(replace(assignment, labs=[replace(assignment.labs[0], title="Essay: a first kernel")]))
+    assert export("canvas", CANVAS.replace("Vector Add", "Other"))[0][0][-1] == "Essay (7)"
 
 
 def test_labs_that_weigh_nothing_still_have_marks_of_their_own(graded, export):

@@ -53,7 +53,7 @@ def _column(sheet: Sheet, heading: Row, rows: list[Row], labs: list[AssignedLab]
     if title:
         found = [place for place, parts in assignments.items() if folded(title) in (parts[0], *parts.groups())]
     else:
-        stems = [letters(name) for name in (labs[0].id, labs[0].title) if len(labs) == 1]
+        stems = [letters(name) for name in (labs[0].id, labs[0].title.partition(":")[0]) if len(labs) == 1]
         found = [place for place, parts in assignments.items() if any(has_words(parts[0], stem) for stem in stems)]
         if not found and len(assignments) == 1:
             found = [place for place in assignments if not any(parse_number(row.cells[place]) for row in rows)]

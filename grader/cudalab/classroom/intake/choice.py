@@ -1,8 +1,10 @@
 """Decides which of a student's files is their answer to a lab, or says why none is."""
 
+import hashlib
 import posixpath
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -29,6 +31,7 @@ class Chooser:
         self._is_alone = all(other.id == lab.id for other in labs)
         others = [other for other in (*labs, *bundled_labs()) if other.id != lab.id]
         self._other_ids = {other.id for other in others}
+        self._twin_ids = {other.id for other in labs if _stem(other.file) == self._stem} - {lab.id}  # as of a variant
         self._graded_stems = {_stem(other.file) for other in labs} - {self._stem}
         self._other_stems = {_stem(other.file) for other in others} - {self._stem}
         self._skeleton = blank(lab).split()
@@ -50,7 +53,9 @@ class Chooser:
             raise Refused(f"only zip and tar archives are opened: unpack {listed(closed)}")
         unclaimed = list(filter(_is_cuda, eligible)) if self._is_alone else []
         if untouched:
-            return self._one_of(untouched[:1], files, unclaimed, untouched)
+            hand_in = self._one_of(untouched[:1], files, unclaimed, untouched)
+            remark = f"{untouched[0].name} is empty, or is the untouched skeleton"
+            return replace(hand_in, note="; ".join(filter(None, (remark, hand_in.note))))
         if unclaimed:
             return self._one_of(_few(unclaimed), files, [], [])
         if misnamed := self._started([file for file in sources if not self._is_named_after(self._graded_stems, file)]):
@@ -93,10 +98,10 @@ class Chooser:
         return HandIn(sources, note=note, origin=chosen.origin)
 
     def _may_be_an_answer(self, file: File) -> bool:
-        """A source that is no part of the grader, and not in another lab's folder of a workspace."""
+        """A source that is no part of the grader, and not in another lab's folder."""
         if not any(name.endswith((".cu", *_OTHER_ENDINGS)) for name in file.names) and not self._is_backup(file):
             return False
-        is_of_another_lab = _is_in_workspace(file) and _folder_id(file) in self._other_ids
+        is_of_another_lab = _folder_id(file) in (self._other_ids if _is_in_workspace(file) else self._twin_ids)
         return _stem(file.names[-1]) != "exports" and not is_of_another_lab
 
     def _is_named_after(self, other_stems: set[str], file: File) -> bool:
@@ -145,7 +150,7 @@ def _few(candidates: list[File]) -> list[File]:
 
 def _content_digest(file: File) -> str:
     try:
-        return fingerprint(plain(file.read()))
+        return hashlib.sha256(file.read()).hexdigest()
     except Refused:  # which counts against the student only if the file is chosen
         return str(file.node.size)
 

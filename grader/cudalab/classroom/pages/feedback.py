@@ -36,7 +36,7 @@ class FeedbackFolder:
 
     def write(self, marks: StudentMarks, answers: dict[str, Answer], pseudonym: str) -> None:
         """A page ends with a digest of all that it was made from, so that an unchanged one is not made again."""
-        file = self._folder / f"{marks.student.file_name}.html"
+        file = marks.student.file_in(self._folder, ".html")
         reasons = {
             lab: mark.override.reason
             for lab, mark in marks.labs.items()
@@ -63,7 +63,7 @@ class FeedbackFolder:
 
     def remove_leavers(self) -> None:
         # Some file systems give names back in another normal form.
-        kept = {unicodedata.normalize("NFC", f"{student.file_name}.html") for student in self._students}
+        kept = {unicodedata.normalize("NFC", student.file_in(self._folder, ".html").name) for student in self._students}
         for file in self._folder.iterdir():
             if _OUR_PAGE.fullmatch(file.name) and unicodedata.normalize("NFC", file.name) not in kept:
                 file.unlink()
