@@ -91,11 +91,15 @@ class Lab:
         """Those in the lab's folder, but for the skeleton and its backups, which someone may have filled in."""
         return [file for file in files_under(self.folder) if not file.name.startswith(self.file)]
 
+    def hidden_files(self) -> list[Path]:
+        """The hidden tests, and their data in the folder of the same name."""
+        return [self.hidden, *files_under(self.hidden.with_suffix(""))] if self.hidden else []
+
     def files(self) -> list[Path]:
         """All that decide a verdict."""
         own = [file for file in self.published_files() if file.suffix != ".md"]
         timed = [file for file in sorted(self.solutions.glob("*")) if file.name not in ("tuned.cu", "library.cu")]
-        return [*own, *filter(Path.is_file, timed), *filter(None, [self.hidden])]
+        return [*own, *filter(Path.is_file, timed), *self.hidden_files()]
 
     def digest(self) -> str:
         """Of the files' contents, wherever they lie."""

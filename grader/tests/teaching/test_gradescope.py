@@ -78,6 +78,14 @@ def test_nothing_handed_in_is_a_zero_and_a_broken_grader_is_not(container):
     assert document["output"].startswith("NOT GRADED: stretch") and '"score"' not in json.dumps(document)
 
 
+def test_a_hidden_tests_data_is_a_part_of_the_lab(course, tmp_path):
+    shutil.copytree(course.file.parent, tmp_path / "copy")
+    lab = replace(course.labs[0], hidden=tmp_path / "copy" / "secret.py")
+    assert lab.digest() == course.labs[0].digest()
+    (tmp_path / "copy" / "secret" / "length").write_text("4244")
+    assert lab.digest() != course.labs[0].digest()
+
+
 def test_a_new_package_keeps_the_seed(course, run_in, tmp_path):
     def seed(name):
         run_in(course.file.parent, "package", "gradescope", "--out", tmp_path / name)

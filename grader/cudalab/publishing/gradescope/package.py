@@ -55,14 +55,17 @@ def _seed_of(earlier: Path) -> int:
 
 
 def _entry(lab: Lab) -> dict[str, str]:
-    return {"path": f"labs/{lab.folder.name}"} | ({"hidden": f"hidden/{lab.tests.name}"} if lab.hidden else {})
+    return {"path": f"labs/{lab.folder.name}"} | (
+        {"hidden": f"hidden/{lab.id}/{lab.hidden.name}"} if lab.hidden else {}
+    )
 
 
 def _files(lab: Lab) -> Iterator[tuple[str, Path]]:
     lab.solution()
+    hidden = lab.hidden_files()
     for file in lab.files():
-        if file == lab.hidden:
-            yield _entry(lab)["hidden"], file
+        if file in hidden:
+            yield f"hidden/{lab.id}/{file.relative_to(hidden[0].parent)}", file
         elif file.parent == lab.solutions:
             yield f"solutions/{lab.folder.name}/{file.name}", file
         else:
