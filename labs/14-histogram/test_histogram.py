@@ -60,7 +60,8 @@ def test_shared(student, rng):
 def test_privatised(emulated, steps, rng):
     blocks, n = 4, 1 << 15
     call = launch(emulated.tolerant, "countInShared", blocks, 256, uniform(rng, n), np.zeros(BINS, np.uint32))
-    attempted = call.counter("shared_atomics") > 0 and call.counter("global_atomics") > 0
+    merged = call.counter("global_atomics") + call.counter("global_store_requests") > 0
+    attempted = call.counter("shared_atomics") > 0 and merged
     with counted(call, "shared", passed=steps.passed("shared"), attempted=attempted):
         atomics = call.counter("global_atomics") / blocks
         expect_at_most(call, atomics, BINS, "atomic operations on global memory a block", "many-atomics")

@@ -129,7 +129,9 @@ def expect_sorted(call, keys):
 
 def test_launch(student, steps, rng):
     falling = np.sort(wide(rng, 1025))[::-1].copy()
-    for keys in wide(rng, 1), wide(rng, 33), falling, np.full(600, 2**32 - 1, np.uint32), skewed(rng, 20_003):
+    small = wide(rng, 1), wide(rng, 33), falling, np.full(600, 2**32 - 1, np.uint32), skewed(rng, 20_003)
+    more_tiles_than_a_tile = wide(rng, TILE * TILE + int(rng.integers(600, 2000)))
+    for keys in *small, more_tiles_than_a_tile:
         launcher(student, steps).expect(arguments_for(keys), partial(expect_sorted, keys=keys))
 
 

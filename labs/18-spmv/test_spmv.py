@@ -88,7 +88,9 @@ def test_coalescing(emulated, steps, rng):
 
 
 def test_launch(student, steps, rng):
-    for arguments, check in problems(rng):
+    lengths = rng.integers(0, 2, 70_001)  # more rows than a grid with a fixed limit is likely to cover
+    tall = exact_problem(rng, lengths, rng.integers(0, 100, lengths.sum(), np.int32), 100)
+    for arguments, check in *problems(rng), tall:
         launcher(student, steps).expect(with_entries(arguments), check)
 
 

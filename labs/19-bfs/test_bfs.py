@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cudalab.testing import Failure, In, InOut, Out, WaitsFor, expect_array
-from cudalab.testing.counted import expect_at_most
+from cudalab.testing.counted import counted, expect_at_most
 
 STEPS = {"pullLevel": "pull", "pushLevel": "push"}
 
@@ -76,20 +76,27 @@ def test_push(student, rng):
             expect_array("sorted next", np.sort(call["next"][: len(want)]), want, case=call.case)
 
 
+def faulty_kernels(call, steps):
+    return {launch.kernel for launch in call.launches} & {name for name in STEPS if not steps.passed(STEPS[name])}
+
+
 def search(student, steps, case):
-    """A faulty kernel that it launches is not blamed twice."""
+    """A faulty kernel that it launches is not blamed twice, and its races need not spoil the result."""
     vertices = len(case.distance)
     arguments = case.arrays | {"distance": Out(vertices, np.int32), "vertices": vertices, "source": case.source}
     call = student.using(transfers=True).tolerant.call("search", **arguments)
+    faulty = faulty_kernels(call, steps)
+    findings = call.report.findings if call.report else []
+    if findings and all(found.kind == "global-race" and found.details.get("kernel") in faulty for found in findings):
+        call.failure = None
     try:
         call.expect("distance", case.distance)
     except Failure:
-        used = {STEPS[launch.kernel] for launch in call.launches if launch.kernel in STEPS}
-        if faulty := sorted(step for step in used if not steps.passed(step)):
-            raise WaitsFor(*faulty) from None
+        if faulty:
+            raise WaitsFor(*sorted(STEPS[name] for name in faulty)) from None
         raise
 
-    copies = [copy.details for copy in call.api_calls("copy")]
+    copies = [copy.details for copy in call.api_calls("copy") if "direction" in copy.details]  # not an empty one
     moved = sum(copy["bytes"] for copy in copies if copy["direction"] in ("HtoD", "DtoH") or copy.get("host_visible"))
     moved += sum(launch.host_visible_bytes for launch in call.launches)
     allowed = 256 + 64 * int(case.distance.max() + 1)
@@ -107,7 +114,8 @@ def test_work(emulated, steps, rng):
     call = search(emulated, steps, case)
     size = len(case.distance) + len(case.arrays["neighbours"].values)
     touched = call.counter("global_load_sectors") + call.counter("global_atomics")
-    expect_at_most(call, touched, 5 * size, "sectors loaded and atomics", "sweeps")
-    if (busy := call.counter("active_lanes") / max(call.counter("instructions"), 1)) < 2:
-        detail = f"An instruction ran in {busy:.1f} lanes on average, and the least is 2."
-        raise call.wrong("the search is not parallel", detail, cause="serial")
+    with counted(call, "push", passed="pushLevel" not in faulty_kernels(call, steps), attempted=True):
+        expect_at_most(call, touched, 5 * size, "sectors loaded and atomics", "sweeps")
+        if (busy := call.counter("active_lanes") / max(call.counter("instructions"), 1)) < 2:
+            detail = f"An instruction ran in {busy:.1f} lanes on average, and the least is 2."
+            raise call.wrong("the search is not parallel", detail, cause="serial")

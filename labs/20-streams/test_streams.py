@@ -19,6 +19,11 @@ def trip(rng, n):
     return arrays | {"n": n}, softened(samples)
 
 
+def work_of(call, *actions):
+    """The calls that gave the device something to do, as an empty or a refused copy does not."""
+    return [api for api in call.api_calls(*actions) if not api.error and "stream" in api.details]
+
+
 def test_pinned(emulated):
     for n in 1000, 1, 100_003:
         student = emulated.using(transfers=True, leaks=False).tolerant
@@ -40,7 +45,7 @@ def test_queue_is_asynchronous(emulated, rng):
     if call.gave_up or not call.api_calls("sync"):
         raise call.failure
     *waits, ours = call.api_calls("sync")
-    work = [api for api in call.api_calls("copy", "launch") if not api.error]
+    work = work_of(call, "copy", "launch")
     waits += [api for api in work if api.action == "copy" and "Async" not in api.name]
     if waits:
         raise call.wrong("the host waited", f"queueChunk called {waits[0].name}, which waits.", cause="waits")
@@ -63,11 +68,13 @@ def expect_trip(call, want):
         return
     # The host can reach pinned memory, and so can a kernel. In this lab the copy engines must carry it.
     for side, name in ("from", "input"), ("to", "output"):
-        copies = [copy.details for copy in call.api_calls("copy") if not copy.error]
+        copies = [copy.details for copy in work_of(call, "copy")]
         moved = sum(copy["bytes"] for copy in copies if copy[side] == name and copy["direction"] != "HtoH")
-        if moved < want.nbytes or not call.counter("global_store_requests"):
-            detail = f"Copies moved {moved} of {name}'s {want.nbytes} bytes, and {len(call.launches)} kernels ran."
+        if moved < want.nbytes:
+            detail = f"Copies moved {moved} of {name}'s {want.nbytes} bytes."
             raise call.wrong("the samples did not make the trip", detail, cause="host-work")
+    if 32 * call.counter("global_store_sectors") < want.nbytes:
+        raise call.wrong("the host did the work", "Kernels did not write all of the samples.", cause="host-work")
 
 
 def test_chunks(student, steps, rng):
@@ -104,9 +111,9 @@ def test_overlap(emulated, steps, rng):
 
 
 def why_no_overlap(call):
-    copies = call.api_calls("copy")
+    copies = work_of(call, "copy")
     chunks = len(call.launches)
-    streams = {api.details["stream"] for api in call.api_calls("copy", "launch")}
+    streams = {api.details["stream"] for api in work_of(call, "copy", "launch")}
     between = [api for api in call.api_calls("sync", "free") if copies[0].index < api.index < copies[-1].index]
     between += [copy for copy in copies[:-1] if "Async" not in copy.name]
     if chunks < 3:
@@ -133,6 +140,9 @@ def test_graph(student, rng):
         if not call.value:
             raise call.wrong("no graph", "recordPasses returned nothing that can be launched.", cause="no-graph")
         call.expect("onDevice", softened(samples, passes * launches), rtol=1e-5)
+        if call.report and len(call.launches) < passes * launches:
+            detail = f"The graph holds {len(call.launches) // launches}, and should hold one for each pass."
+            raise call.wrong("too few launches", detail, cause="few-launches")
 
 
 def test_replay(student):

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from cudalab.testing import Failure, In, Out, WaitsFor, expect_array
+from cudalab.testing.counted import expect_at_most
 
 VERBS = {
     "add": np.add,
@@ -18,6 +19,7 @@ VERBS = {
 }
 FOLDS = ["add", "mul", "div"]
 CHUNK_VALUES = 1 << 17
+MOST_MEBIBYTES = 32  # of CUDA memory: room for several chunks in flight, on the host and on the device
 OLD_OUTPUT = b"an earlier result\n"
 
 
@@ -135,8 +137,10 @@ def test_chunks_come_from_the_device(emulated, steps, rng):
 
 def test_chunks_several(student, steps, rng):
     verbs = usable_verbs(steps)
+    for verb in "cos", "add":  # with one column, a chunk has the most rows
+        if verb in verbs:
+            check_on_random_files(student, rng, verb, CHUNK_VALUES + 1001, [1])
     if "add" not in verbs:
-        check_on_random_files(student, rng, "cos", CHUNK_VALUES + 1001, [1])
         return
     # Any round chunk holds whole rows of 8 values, and none holds whole rows of 7.
     check_on_random_files(student, rng, "add", CHUNK_VALUES // 8 + 1001, [8])
@@ -193,6 +197,8 @@ def test_memory_holds_a_wide_row(student, steps, rng):
         with unless_chunks_failed(steps), blaming("wide-row"):
             run = run_on(student, "add", text.tobytes(), case=f"{rows} rows of {columns} columns")
             expect_output(run, digits.sum(axis=1, dtype=float))
+        allocated = sum(alloc.details.get("bytes", 0) for alloc in run.api_calls("alloc"))
+        expect_at_most(run, math.ceil(allocated / 2**20), MOST_MEBIBYTES, "MiB of CUDA memory", "large-chunks")
 
 
 def test_files_as_people_save_them(emulated, steps):

@@ -37,7 +37,8 @@ def test_tensor(emulated, steps, rng):
             if not call.counter("tensor_instructions"):
                 raise call.wrong(f"{kernel.name} did not use the tensor cores", cause="ordinary-cores")
             ordinary = m * n * k / 32  # the multiply-adds, by whole warps
-            expect_at_most(call, call.counter("instructions"), 0.9 * ordinary, "instructions", "ordinary-cores")
+            what = f"instructions in {kernel.name}"
+            expect_at_most(call, call.counter("instructions"), 0.9 * ordinary, what, "ordinary-cores")
 
 
 def test_reuse(emulated, steps, rng):

@@ -59,6 +59,7 @@ def draw(rng, heads, queries, keys, *, extreme=False):
     v[..., ::2] += 3  # these do not average out, so a wrong total or a sum kept in a half shows
     if extreme:  # scores near 128 and -128, which rise or fall from key to key
         q[..., 0] = np.resize([32, -32, 0], queries)
+        q[:, -2:, 0] = 200, -200  # and near 800 and -800, beyond a running largest that starts at a mere -500
         k[..., 0] = 32 + np.linspace(0, 2, keys)
         # One key stands 128 above or below the others, so only the largest score so far keeps the weights finite.
         q[..., 1] = np.resize([0, 0, 0, 32, -32], queries)
@@ -85,13 +86,14 @@ def test_attend(student, rng):
 
 
 def test_fused(emulated, steps, rng):
-    keys = 2048
-    call = launch_attend(emulated.tolerant, arguments_of(*draw(rng, 1, BLOCK, keys)))
-    loaded, least = call.counter("global_load_sectors"), 2 * keys * WIDTH / 16
-    # At worst, each element of q and of out takes a sector of its own.
-    with counted(call, "attend", passed=steps.passed("attend"), attempted=loaded >= least):
-        expect_at_most(call, call.counter("global_store_sectors"), BLOCK * WIDTH, "sectors stored", "scores-stored")
-        expect_at_most(call, loaded, 1.25 * least + BLOCK * WIDTH, "sectors loaded", "reloaded")
+    """At worst, each element of q and of out takes a sector. With few queries, that room hides no second pass."""
+    keys = 1024
+    for queries in BLOCK, 16:
+        call = launch_attend(emulated.tolerant, arguments_of(*draw(rng, 1, queries, keys)))
+        loaded, least = call.counter("global_load_sectors"), 2 * keys * WIDTH / 16
+        with counted(call, "attend", passed=steps.passed("attend"), attempted=loaded >= least):
+            expect_at_most(call, call.counter("global_store_sectors"), BLOCK * WIDTH, "sectors stored", "scores-stored")
+            expect_at_most(call, loaded, 1.25 * least + queries * WIDTH, "sectors loaded", "reloaded")
 
 
 def launcher(student, steps, heads):
