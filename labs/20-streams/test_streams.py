@@ -36,7 +36,9 @@ def test_pinned(emulated):
             raise call.failure
         copies = [copy.details for copy in call.api_calls("copy") if copy.details.get("from") == "onDevice"]
         if not copies or copies[-1]["pageable"] or copies[-1]["direction"] != "DtoH":
-            kind = "nothing" if not copies else "pageable memory" if copies[-1]["pageable"] else "the device's memory"
+            kind = (
+                "nothing" if not copies else "pageable memory" if copies[-1]["pageable"] else "device or managed memory"
+            )
             raise call.wrong("not pinned memory", f"allocatePinned returned {kind}.", cause="not-pinned")
 
 

@@ -105,7 +105,11 @@ def launcher(student, steps, heads):
         done = slice(blocks * BLOCK)
         out[:heads, :queries][:, done] = attention(q[:heads, :queries], k[:heads, :keys], v[:heads, :keys])[0][:, done]
 
-    return Launcher(student, "launchAttention", {"attend": Model("attend", run)}, steps.passed)
+    def unfused(*_):
+        raise ValueError("the scores are in the student's own memory, which no model reaches")
+
+    models = {"attend": Model("attend", run), "softmaxTotals": Model("softmax", unfused)}
+    return Launcher(student, "launchAttention", models, steps.passed)
 
 
 def test_launch(student, emulated, steps, rng):
