@@ -87,7 +87,7 @@ def test_memory(emulated, rng):
 def test_shape(emulated, rng):
     for limits in (108, 32, 2048, 1024), (int(rng.integers(20, 140)), 24, 1536, 1024), (7, 16, 1024, 512):
         multiprocessors, most_blocks, most_threads, largest_block = limits
-        for wanted in 256, 32, 1024, 320, 2000, 32 * int(rng.integers(1, 33)):
+        for wanted in 256, 32, 1024, 320, 2048, 32 * int(rng.integers(1, 33)):
             threads = min(wanted, largest_block)
             blocks = multiprocessors * min(most_blocks, most_threads // threads)
             call = emulated.call("fillDevice", **dict(zip(LIMITS, limits, strict=True)), wantedThreads=wanted)

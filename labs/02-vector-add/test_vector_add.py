@@ -142,6 +142,9 @@ def judge_timer(timer, launch, launch_ms):
     if any(reading.error == 600 for reading in readings[-1:]):  # cudaErrorNotReady
         detail = "cudaEventElapsedTime returned cudaErrorNotReady."
         raise timer.wrong("the time was read too early", detail, cause="not-waited")
+    if any(record.error for record in timer.api_calls("record")):  # the launch's own check may be the first to notice
+        detail = "cudaEventRecord failed. Was each event created first, and not yet destroyed?"
+        raise timer.wrong("no time was measured", detail, cause="bad-events")
     if timer.failure:
         raise timer.failure
     if not readings:

@@ -93,9 +93,9 @@ def pointers():
 def expect_sizes(call, n):
     for api in call.api_calls("alloc"):
         if not api.error and (api.details["kind"], api.details["bytes"]) != ("device", 4 * n):
-            detail = f"It allocated {api.details['bytes']} bytes of {api.details['kind']} memory for an array."
+            detail = f"It allocated {api.details['kind']} memory for an array, with a size of {api.details['bytes']}."
             raise call.wrong(
-                "wrong allocation", f"{detail} That should be {4 * n} of device memory.", cause="wrong-size"
+                "wrong allocation", f"{detail} That should be {4 * n} bytes of device memory.", cause="wrong-size"
             )
 
 

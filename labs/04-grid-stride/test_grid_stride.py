@@ -53,8 +53,18 @@ def test_sharing(emulated, steps, rng):
         detail = f"Its stores touched {sectors:,} sectors of 32 bytes, and the array has {n // 8:,}."
         if sectors == 4 * requests:
             detail += f" Each element was written about {sectors / (n / 8):.0f} times."
+        if sectors == 4 * requests or sectors > n:  # no scattering takes more than a sector an element
             raise call.wrong(f"{kernel} repeats work", detail, cause="repeated-work")
         raise call.wrong(f"{kernel} scatters its accesses", detail, cause="scattered")
+
+
+def test_sharing_among_all_threads(emulated, steps, rng):
+    """The emulator compares warps by their loads, which only multiply has."""
+    if steps.passed("multiply"):
+        call = emulated.using(demands=True).launch("multiply", 8, 128, **multiply_problem(rng, 32_768, "device")[0])
+        if (times := call.report.demands[0]["skew"]["most_loads"]) > 2:
+            detail = f"One warp took {times:.0f} times its share of the elements."
+            raise call.wrong("multiply leaves threads idle", detail, cause="idle-threads")
 
 
 def test_allocate(emulated, rng):

@@ -5,6 +5,8 @@ from cudalab.testing.grids import Kernel, SingleLaunch
 
 GREYSCALE = Kernel("greyscale", "greyscale")
 BLUR = Kernel("blur", "blur")
+LAUNCH_GREYSCALE = SingleLaunch("launchGreyscale", [GREYSCALE])
+LAUNCH_BLUR = SingleLaunch("launchBlur", [BLUR])
 BLOCKS = [(16, 16), (5, 3), (32, 8)]
 LONG_SHAPES = [(16384, 2), (2, 16384)]
 
@@ -60,7 +62,11 @@ def test_greyscale(student, rng):
 
 def test_launch_greyscale(student, steps, rng):
     for extent in shapes(rng) + LONG_SHAPES:
-        SingleLaunch("launchGreyscale", [GREYSCALE]).judge(student, steps, extent, *greyscale_problem(rng, *extent))
+        LAUNCH_GREYSCALE.judge(student, steps, extent, *greyscale_problem(rng, *extent))
+
+
+def test_launch_greyscale_of_the_largest(emulated, rng):
+    LAUNCH_GREYSCALE.expect_start(emulated, greyscale_problem(rng, 2, 2)[0], width=16384, height=16384)
 
 
 def test_blur(student, rng):
@@ -71,4 +77,8 @@ def test_blur(student, rng):
 
 def test_launch_blur(student, steps, rng):
     for extent, radius in [*blur_cases(rng), *((extent, 1) for extent in LONG_SHAPES)]:
-        SingleLaunch("launchBlur", [BLUR]).judge(student, steps, extent, *blur_problem(rng, *extent, radius))
+        LAUNCH_BLUR.judge(student, steps, extent, *blur_problem(rng, *extent, radius))
+
+
+def test_launch_blur_of_the_largest(emulated, rng):
+    LAUNCH_BLUR.expect_start(emulated, blur_problem(rng, 2, 2, 1)[0], width=16384, height=16384)

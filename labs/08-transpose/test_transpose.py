@@ -65,6 +65,10 @@ def test_launch(student, steps, rng):
         LAUNCHER.judge(student, steps, (columns, rows), *problem(rng, rows, columns))
 
 
+def test_launch_of_the_largest(emulated, rng):
+    LAUNCHER.expect_start(emulated, problem(rng, 2, 2)[0], rows=16384, columns=16384)
+
+
 def test_speed(speed, emulated, steps, rng):
     LAUNCHER.wait_for_kernels(emulated, steps, problem(rng, 256, 256)[0])
 

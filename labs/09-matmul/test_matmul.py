@@ -40,6 +40,10 @@ def test_launch(student, steps, rng):
         LAUNCHER.judge(student, steps, (n, m), *exact_product(rng, m, n, 2))
 
 
+def test_launch_of_the_largest(emulated, rng):
+    LAUNCHER.expect_start(emulated, exact_product(rng, 2, 2, 2)[0], m=16384, n=16384, k=16384)
+
+
 def test_speed(speed, emulated, steps, rng):
     LAUNCHER.wait_for_kernels(emulated, steps, exact_product(rng, 256, 256, 256)[0])
 

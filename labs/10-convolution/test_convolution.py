@@ -78,6 +78,10 @@ def test_launch(student, steps, rng):
         LAUNCHER.judge(student, steps, *case)
 
 
+def test_launch_of_the_largest(emulated, rng):
+    LAUNCHER.expect_start(emulated, problem(rng, 2, 2)[1], width=16384, height=16384)
+
+
 def test_speed(speed, emulated, steps, rng):
     LAUNCHER.wait_for_kernels(emulated, steps, problem(rng, 128, 128)[1])
 

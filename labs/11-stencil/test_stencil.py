@@ -59,6 +59,10 @@ def test_launch(student, steps, rng):
         LAUNCHER.judge(student, steps, *case)
 
 
+def test_launch_of_the_largest(emulated, rng):
+    LAUNCHER.expect_start(emulated, problem(rng, 2, 2, 2)[0], nx=1024, ny=1024, nz=1024)
+
+
 def test_simulate(student, steps, rng):
     nx, ny, nz, rate = 35, 10, 19, 0.125
     for count in 0, 1, 2, 3, 8, 13:

@@ -41,7 +41,7 @@ def total(x):
 
 def launch(student, kernel, blocks, x, before=None):
     """Room for a float a thread lets a kernel declare its shared array as extern."""
-    threads = ONE_BLOCK if kernel == "sumOneBlock" else BLOCK
+    threads = threads_of(kernel)
     result = Out(1, np.float32) if before is None else InOut(np.float32([before]))
     limited = student.using(block_instructions=1_000_000 + 50 * len(x))
     return limited.launch(kernel, blocks, threads, 4 * threads, x=In(x), sum=result, n=len(x))
@@ -69,7 +69,7 @@ def test_shuffles(student, rng):
 
 @contextmanager
 def counted_sum(emulated, steps, rng, kernel, blocks):
-    n, step = 8 * blocks * (ONE_BLOCK if kernel == "sumOneBlock" else BLOCK), STEP_OF[kernel]
+    n, step = 8 * blocks * threads_of(kernel), STEP_OF[kernel]
     call = launch(emulated.tolerant, kernel, blocks, exact_values(rng, n), before=0)
     sectors = call.counter("global_load_sectors")
     attempted = sectors >= n / 8 and call.counter("shared_load_wavefronts") > 0
@@ -126,11 +126,24 @@ def test_launch(student, steps, rng):
             if not faulty:
                 expect_cleared(call)
             expect_sum(call, total(x), tolerance)
-        except Failure:
+        except Failure as failure:
             if not faulty:
+                failure.detail += other_block(call)
                 raise
             judge_without_the_result(student, x, faulty)
             return
+
+
+def threads_of(kernel):
+    return ONE_BLOCK if kernel == "sumOneBlock" else BLOCK
+
+
+def other_block(call):
+    """A finding alone would blame a line of a kernel that is right."""
+    for each in call.launches:
+        if each.kernel in STEP_OF and each.block[0] != (judged := threads_of(each.kernel)):
+            return f"\n{each.kernel} is right for blocks of {judged} threads, and this launch has {each.block[0]}."
+    return ""
 
 
 def expect_cleared(call):
@@ -153,7 +166,7 @@ def judge_without_the_result(emulated, x, faulty):
     expect_cleared(call)
     if list(only.parameters[:3]) != [call.addresses["x"], call.addresses["sum"], len(x)]:
         raise call.wrong("wrong arguments", f"{only.kernel} was not given x, sum and n.", cause="wrong-arguments")
-    if only.block[0] != (ONE_BLOCK if only.kernel == "sumOneBlock" else BLOCK):
+    if only.block[0] != threads_of(only.kernel):
         raise WaitsFor(*faulty)  # it may have been written for that size too
 
 

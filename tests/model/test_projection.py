@@ -2,6 +2,8 @@
 
 from types import SimpleNamespace
 
+import pytest
+
 from cudalab.emulator import LineProfile, Location
 from cudalab.testing.speed.projection import Plan, project
 
@@ -9,8 +11,8 @@ EVEN = {"loads": 1, "most_loads": 1}
 POINTER = 0x2000_0000_0000
 
 
-def launch(kernel, blocks, n, stream=0):
-    counters = {"global_ideal_sectors": n // 8}
+def launch(kernel, blocks, n, stream=0, atomics=0):
+    counters = {"global_ideal_sectors": n // 8, "global_load_requests": n // 32, "global_atomics": atomics}
     shape = {"grid": [blocks, 1, 1], "block": [256, 1, 1], "occupancy": {"blocks_per_multiprocessor": 8}}
     lines = [LineProfile(Location("a.cu", 1), counters)]
     parameters = [POINTER + id(lines), n]
@@ -19,10 +21,10 @@ def launch(kernel, blocks, n, stream=0):
     )
 
 
-def report(*launches):
+def report(*launches, skew=EVEN, **once):
     """Each block has a barrier, and each element a wait."""
     demands = [
-        {"skew": EVEN, "once": [{"barriers": each.grid[0]}], "looped": [{"waits": each.parameters[1]}]}
+        {"skew": skew, "once": [{"barriers": each.grid[0], **once}], "looped": [{"waits": each.parameters[1]}]}
         for each in launches
     ]
     return SimpleNamespace(launches=list(launches), demands=demands, calls=[])
@@ -41,6 +43,30 @@ def test_a_fixed_grid_loops_longer_and_a_sum_of_its_parts_stays_as_it_is():
 def test_more_launches_share_the_work():
     small, large = report(*[launch("piece", 4, 1024)] * 2), report(*[launch("piece", 4, 1024)] * 200)
     assert totals(project(small, large, 100)) == [(4, 200, 800, 204_800)]
+
+
+def test_pieces_share_the_work_by_their_sizes():
+    small = report(launch("piece", 10, 2560))
+    large = report(*[launch("piece", 333, 85_248)] * 3, launch("piece", 1, 256))
+    assert [round(batch.demand["waits"]) for batch in project(small, large, 100).batches] == [3 * 85_248, 256]
+
+
+@pytest.mark.parametrize(("atomics", "most_loads", "at_the_large_size"), [(512, 3, 1.02), (0, 3, 3), (512, 99, 99)])
+def test_only_a_last_blocks_sum_of_the_parts_does_not_grow(atomics, most_loads, at_the_large_size):
+    small = report(launch("sum", 512, 1 << 21, atomics=atomics), skew={"loads": 1, "most_loads": most_loads})
+    (batch,) = project(small, report(launch("sum", 512, 100 << 21)), 100).batches
+    assert batch.skew["most_loads"] == pytest.approx(at_the_large_size)
+
+
+def test_a_large_call_that_fails_gains_no_blocks_for_a_small_grid():
+    for blocks, grown in (4, 4), (200, 20_000):
+        assert project(report(launch("add", blocks, 1 << 20)), None, 100).batches[0].blocks == grown
+
+
+def test_a_grid_that_does_not_grow_saves_no_stores():
+    small, large = report(launch("move", 200, 8000), dram_writes=500), report(launch("move", 200, 800_000))
+    assert project(small, large, 100, stores_grow=True).batches[0].demand["dram_writes"] == 50_000
+    assert project(small, large, 100).batches[0].demand["dram_writes"] == 500
 
 
 def test_no_work_is_lost_whatever_the_large_call_does():

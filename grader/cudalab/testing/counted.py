@@ -1,5 +1,6 @@
 """Reads a technique from the counters of one launch."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,7 +10,8 @@ from cudalab.testing.outcome import Call
 
 def expect_at_most(call: Call, count: float, limit: float, what: str, cause: str) -> None:
     if count > limit:
-        raise call.wrong(f"too many {what}", f"It took {count:,.0f}, and the limit is {limit:,.0f}.", cause=cause)
+        detail = f"It took {math.ceil(count):,}, and the limit is {math.floor(limit):,}."
+        raise call.wrong(f"too many {what}", detail, cause=cause)
 
 
 def atomics_of(call: Call) -> int:

@@ -11,6 +11,7 @@ import numpy as np
 from cudalab.results.failure import Failure, WaitsFor
 from cudalab.testing.counted import counted
 from cudalab.testing.outcome import Call
+from cudalab.testing.shapes import refusal_of
 from cudalab.testing.student import Student
 
 Shape = Sequence[int]  # x first, as in a dim3
@@ -66,11 +67,22 @@ class SingleLaunch:
         call = student.tolerant.call(self.name, **arguments)
         try:
             check(call)
-        except Failure:
+        except Failure as failure:
             if not (faulty := self.faulty_kernels(call, steps)):
+                if len(call.launches) == 1 and (started := self._started(call)):
+                    # A finding alone would blame a line of a kernel that is right.
+                    _expect_arguments(call, started[0])
+                    failure.detail += _other_block(call, started[0])
                 raise
             call = student.using(dry_seconds=1e-3).call(self.name, **arguments)
             _expect_launch(call, faulty[0], extent)
+
+    def expect_start(self, emulated: Student, arguments: Mapping[str, Any], **largest: int) -> None:
+        """The largest sizes are too large to emulate, so this looks only at whether the launches would start."""
+        call = emulated.using(dry_seconds=1e-3, dry_copies=True).tolerant.call(self.name, **{**arguments, **largest})
+        for launch in call.launches:
+            if refusal := refusal_of(launch):
+                raise call.wrong("invalid-launch", refusal, cause="invalid-launch")
 
     def wait_for_kernels(self, emulated: Student, steps: Steps, arguments: Mapping[str, Any]) -> None:
         """Ends a test that needs right results, if the function starts a faulty kernel."""
@@ -80,21 +92,37 @@ class SingleLaunch:
                 raise WaitsFor(*(kernel.step for kernel in faulty))
 
     def faulty_kernels(self, call: Call, steps: Steps) -> list[Kernel]:
+        return [kernel for kernel in self._started(call) if not steps.passed(kernel.step)]
+
+    def _started(self, call: Call) -> list[Kernel]:
         started = {launch.kernel.partition("<")[0] for launch in call.launches}
-        return [kernel for kernel in self.kernels if kernel.name in started and not steps.passed(kernel.step)]
+        return [kernel for kernel in self.kernels if kernel.name in started]
 
 
-def _expect_launch(call: Call, kernel: Kernel, extent: Shape) -> None:
-    launch = call.launches[0]
-    if len(call.launches) > 1 or (kernel.block and launch.block != [*kernel.block, 1, 1][:3]):
-        raise WaitsFor(kernel.step)  # the kernel may have been written for such launches too
-    for given, (name, value) in zip(launch.parameters, call.arguments.items(), strict=False):
+def _expect_arguments(call: Call, kernel: Kernel) -> None:
+    for given, (name, value) in zip(call.launches[0].parameters, call.arguments.items(), strict=False):
         spellings = [call.addresses.get(name, value)]
         if isinstance(value, float):
             spellings = [np.float32(value).view(np.uint32), np.float64(value).view(np.uint64)]
         if given not in spellings:
             detail = f"{kernel.name} was given something else in place of {name}."
             raise call.wrong("wrong arguments", detail, cause="wrong-arguments")
+
+
+def _other_block(call: Call, kernel: Kernel) -> str:
+    """Empty unless the kernel was judged with one shape of block, and launched with another."""
+    block = call.launches[0].block
+    if not kernel.block or block == [*kernel.block, 1, 1][:3]:
+        return ""
+    judged, used = (" × ".join(map(str, shape)) for shape in (kernel.block, block[: len(kernel.block)]))
+    return f"\n{kernel.name} is right for blocks of {judged}, and this launch has {used}."
+
+
+def _expect_launch(call: Call, kernel: Kernel, extent: Shape) -> None:
+    launch = call.launches[0]
+    if len(call.launches) > 1 or _other_block(call, kernel):
+        raise WaitsFor(kernel.step)  # the kernel may have been written for such launches too
+    _expect_arguments(call, kernel)
     for axis, length, blocks, side in zip("xyz", extent, launch.grid, kernel.tile or launch.block, strict=False):
         if blocks * side < length:
             detail = f"Along {axis}, the grid covers {blocks * side} of the {length} elements."

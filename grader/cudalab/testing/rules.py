@@ -1,6 +1,5 @@
 """What a graded call may do, and the judging of what the emulator saw it do."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,6 +9,7 @@ from cudalab.execution.session import Devices
 from cudalab.execution.supervisor import Allowance
 from cudalab.results.failure import Failure
 from cudalab.toolchain.build import Build
+from cudalab.toolchain.ptx import may_be
 
 # Enough for a flag, a count or a few constants, and far too little for an answer.
 _INCIDENTAL_BYTES = 256
@@ -21,6 +21,7 @@ class Rules:
 
     transfers: bool = False  # may the call move data between host and device? A whole program always may
     libraries: bool = False  # may it launch Thrust's or CUB's kernels?
+    building_blocks: bool = False  # may its own kernels call their algorithms, even if it may not?
     leaks: bool = True  # may it leave memory allocated?
     may_give_up: bool = False  # may it throw or exit, as it should when a CUDA call fails?
     fail: Mapping[str, Any] | None = None  # the arguments of Device.fail, which makes one CUDA call fail
@@ -42,13 +43,14 @@ class Rules:
 
 def library_use(report: Report, build: Build, rules: Rules, case: str) -> Failure | None:
     for kernel in [] if rules.libraries else report.kernels:
-        name = kernel.kernel.partition("<")[0].rpartition("::")[2]
+        name = kernel.kernel.partition("<")[0]
         if kernel.from_library:
-            detail = "It launched a library's kernel. In this lab, the kernel has to be your own."
-        elif any(
-            re.match(rf"{re.escape(name)}$|_Z(L|N.*)?{len(name)}{re.escape(name)}", caller)
-            for caller in build.library_callers
-        ):
+            detail = (
+                f"It launched a library's kernel, {name.rpartition('::')[2]}. In this lab, each has to be your own."
+            )
+            if "uninitialized_fill" in kernel.kernel:
+                detail += " A thrust::device_vector launches this one to set its elements, so use cudaMalloc."
+        elif not rules.building_blocks and any(may_be(kernel.kernel, caller) for caller in build.library_callers):
             detail = (
                 f"{name} calls an algorithm of CUB, Thrust or cooperative groups. In this lab, you write that part."
             )

@@ -53,6 +53,10 @@ class Student:
     def on_gpu(self) -> bool:
         return self._submission.gpu is not None
 
+    @property
+    def reaches(self) -> Mapping[str, float]:
+        return self._submission.build.reaches
+
     def using(self, *, case: str | None = None, **changes: Any) -> "Student":
         """The same student under other Rules or another Allowance. `case` replaces the scalars in messages."""
         limits = {limit.name: changes.pop(limit.name) for limit in fields(Allowance) if limit.name in changes}
@@ -147,6 +151,8 @@ class Student:
             staged = Staged(session, arguments)
             self.invoke(call, staged, **shape)
             self.collect(call, staged)
+            if shape.get("shared_bytes") == 0:
+                _explain_empty_shared_array(call)
             if not call.failure and not call.gave_up:
                 staged.free()
         return call
@@ -275,6 +281,15 @@ class Student:
         detail = f"{self._submission.source.name} defines nothing that can be called as {signature}."
         hint = "Keep the name and the parameters that the skeleton gave it."
         return Failure(f"{call.function} is missing", detail, cause="missing-function", hint=hint)
+
+
+def _explain_empty_shared_array(call: Call) -> None:
+    """A step's hints for an overrun are about guards, and here the index is not at fault."""
+    if call.failure and call.failure.cause == "out-of-bounds" and "no room for even one" in call.failure.detail:
+        call.failure.cause = "no-shared-memory"
+        call.failure.hint = (
+            "The grader launches this kernel with no dynamic shared memory. Give the array a fixed size."
+        )
 
 
 def _dim3(extent: Extent) -> list[int]:

@@ -48,6 +48,7 @@ class Build:
     # The rest is for the emulator alone.
     debug_twins: list[str] = field(default_factory=list)  # each .cu file's PTX under -G
     registers: dict[str, int] = field(default_factory=dict)  # a thread's, by mangled kernel name
+    reaches: dict[str, float] = field(default_factory=dict)  # likewise, the most bytes that a thread can load
 
 
 def build_program(request: BuildRequest) -> Build:
@@ -136,6 +137,7 @@ class Builder:
             unit.finish()
             self.build.debug_twins += unit.debug_twins
             self.build.registers |= unit.registers
+            self.build.reaches |= unit.reaches
             self.build.library_callers |= unit.library_callers
         return self.build
 

@@ -2,6 +2,8 @@
 
 import re
 
+from cudalab.toolchain.ptx import functions_of, kernels_of
+
 # Parallel algorithms. The libraries' plain helpers, such as thrust::swap or a group's sync and shfl, do not count.
 _ALGORITHMS = re.compile(
     r"/cub/(?:block|warp|agent|device)/"
@@ -16,13 +18,11 @@ def library_callers(ptx: str) -> set[str]:
     files = {number for number, path in _FILE.findall(ptx) if _ALGORITHMS.search(path)}
     if not files:
         return set()
-    pieces = re.split(r"\.(?:entry|func)\s+(?:\([^)]*\)\s*)?([\w$]+)", ptx)
-    # A function's declarations come before its definition, which therefore wins.
-    bodies = dict(zip(pieces[1::2], pieces[2::2], strict=True))
+    bodies = functions_of(ptx)
     found = {name for name, body in bodies.items() if files & set(re.findall(r"\.loc\s+(\d+)", body))}
     callees = {
         name: set(re.findall(r"\bcall(?:\.uni)?\s+(?:\([^)]*\),\s*)?([\w$]+)", body)) for name, body in bodies.items()
     }
     while callers := {name for name, called in callees.items() if called & found} - found:
         found |= callers
-    return found & set(re.findall(r"\.entry\s+([\w$]+)", ptx))
+    return found & kernels_of(ptx)

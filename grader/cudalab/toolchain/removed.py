@@ -1,4 +1,4 @@
-"""What to write in place of the things that older tutorials use and CUDA has removed."""
+"""What to write in place of the things that older tutorials use and CUDA has removed, or that it never had."""
 
 import re
 
@@ -58,6 +58,12 @@ _ADVICE = {
     r'host__ function\("cudaDeviceSynchronize"\) from a __(?:global|device)__': (
         "Since CUDA 12, a kernel cannot call cudaDeviceSynchronize. __syncthreads() waits for the block. To wait for "
         "the whole grid, end the kernel and launch another."
+    ),
+    r'constexpr __host__ function\("(min|max)"\) from a __(?:global|device)__': (
+        r"A kernel cannot call std::\1. Call \1, with no std::, on two values of one type."
+    ),
+    r'constexpr __host__ function\("(ceil|floor|round|sqrt|pow|exp|log|log2)"\) from a __(?:global|device)__': (
+        r"In a kernel, \1 takes only floating-point numbers. Convert before you divide: integers round down."
     ),
     _NAME.format("cudaProfilerInitialize"): "CUDA 12 removed cudaProfilerInitialize. Delete the call.",
     r"^(cutil\w*|helper_cuda|helper_functions)\.h: No such file": (

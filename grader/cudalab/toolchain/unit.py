@@ -11,6 +11,7 @@ from pathlib import Path
 from cudalab.base.includes import real_names
 from cudalab.toolchain.diagnostics import CompileError
 from cudalab.toolchain.libraries import library_callers
+from cudalab.toolchain.reach import reaches_of
 from cudalab.toolchain.stages import Command, Stages, Tools, value_of
 
 EMULATED_ARCHITECTURE = "80"
@@ -29,6 +30,7 @@ class Unit:
     debug_twins: list[str] = field(default_factory=list)
     registers: dict[str, int] = field(default_factory=dict)
     library_callers: set[str] = field(default_factory=set)
+    reaches: dict[str, float] = field(default_factory=dict)
     _pending: list[Future[None]] = field(default_factory=list)
 
     def compile(self) -> None:
@@ -58,7 +60,7 @@ class Unit:
     def _compile_device_side(self) -> str:
         warnings = self._run(self.stages.device)
         if self.for_emulator:
-            self._pending += map(self.side_jobs.submit, (self._make_twin, self._assemble))
+            self._pending += map(self.side_jobs.submit, (self._make_twin, self._assemble, self._find_reaches))
         self._pending.append(self.side_jobs.submit(self._find_library_callers))
         return warnings
 
@@ -75,6 +77,9 @@ class Unit:
 
     def _find_library_callers(self) -> None:
         self.library_callers = library_callers(self._ptx.read_text(errors="replace"))
+
+    def _find_reaches(self) -> None:
+        self.reaches = reaches_of(self._ptx.read_text(errors="replace"))
 
     def _make_twin(self) -> None:
         twin = self._ptx.with_name("twin.ptx")

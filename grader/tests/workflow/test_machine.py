@@ -24,7 +24,11 @@ REMOVED = {
     "void g() { cudaConfigureCall(1, 1); }": "cudaLaunchKernel",
 }
 # The compiler comes to these only once the host's side is right.
-REMOVED_FROM_KERNELS = {"__global__ void h(int* p) { *p = __shfl_down(*p, 1); }": "__shfl_down_sync"}
+REMOVED_FROM_KERNELS = {
+    "__global__ void h(int* p) { *p = __shfl_down(*p, 1); }": "__shfl_down_sync",
+    "__global__ void i(int* p) { *p = ceil(*p / 32); }": "Convert before you divide",
+    "__global__ void j(int* p) { *p = std::min(*p, 32); }": "with no std::",
+}
 
 
 def test_doctor_runs_a_kernel(workspace):

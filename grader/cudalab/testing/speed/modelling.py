@@ -7,18 +7,18 @@ from typing import Any
 
 from cudalab.base import paths
 from cudalab.curriculum.prebuilt import read_prebuilt
-from cudalab.emulator import Cost, Device, Report
+from cudalab.emulator import Cost, Device
 from cudalab.execution.submission import Submission
-from cudalab.testing.arguments import Staged
+from cudalab.testing.arguments import Staged, describe
 from cudalab.testing.outcome import Call
 from cudalab.testing.speed.ceilings import Peaks
+from cudalab.testing.speed.coverage import expect_covered
 from cudalab.testing.speed.memo import kept
-from cudalab.testing.speed.projection import Chore, Plan, project
+from cudalab.testing.speed.projection import MULTIPROCESSORS, Chore, Plan, project
 from cudalab.testing.speed.workload import Workload
 from cudalab.testing.student import Student
 from cudalab.toolchain import find_nvcc
 
-MULTIPROCESSORS = 132
 _HERTZ = 1.98e9
 MODELLED_PEAKS = Peaks(3.352e12, 256 * MULTIPROCESSORS * _HERTZ, 4096 * MULTIPROCESSORS * _HERTZ)
 _CARD = {"multiprocessors": MULTIPROCESSORS, "hertz": _HERTZ, "peak_bytes_per_second": MODELLED_PEAKS.bytes}
@@ -91,19 +91,21 @@ def plan_of(student: Student, workload: Workload, scale: Scale) -> Plan:
     call = student.using(demands=True).call(workload.function, **workload.arguments)
     workload.check(call)
     assert call.report
-    large = _dry_report(on_modelled_card(student), scale.apply(workload)) if scale.arguments else call.report
-    return project(call.report, large, scale.growth_of(workload))
+    growth = scale.growth_of(workload)
+    if large := _dry_call(on_modelled_card(student), scale.apply(workload)) if scale.arguments else call:
+        expect_covered(call, large, student.reaches, workload.bytes_moved, growth)
+    return project(call.report, large.report if large else None, growth, stores_grow=workload.bytes_moved > 0)
 
 
-def _dry_report(dry: Student, workload: Workload) -> Report | None:
-    """Of the second call, since a card's timing leaves out what only the first one sets up."""
+def _dry_call(dry: Student, workload: Workload) -> Call | None:
+    """The second call, since a card's timing leaves out what only the first one sets up."""
     for _ in range(2):
-        call = Call("", function=workload.function, arguments=workload.arguments)
+        call = Call(describe(workload.arguments), function=workload.function, arguments=workload.arguments)
         with dry.attending(call) as session:
             dry.invoke(call, Staged(session, workload.arguments, filled=False))
         if call.gave_up or not call.report or len(call.launches) < call.report.launch_count:
             return None
-    return call.report
+    return call
 
 
 def solution_plan(submission: Submission, label: str, find: Callable[[], Plan | None]) -> Plan | None:

@@ -10,12 +10,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import dropwhile
+from statistics import fmean
 from typing import Any
 
 from cudalab.emulator import Call, Launch, Location, Report
+from cudalab.testing.shapes import threads_of
 
 Demand = dict[str, float]  # by the names in emulator/model/demand.hpp
 
+MULTIPROCESSORS = 132
 _LOWEST_ADDRESS = 1 << 45
 _MINOR_SHARE = 0.2  # of the traffic, which all minor launches together stay below
 
@@ -86,15 +89,18 @@ class Plan:
         return {"batches": list(map(vars, self.batches)), "chores": list(map(vars, self.chores))}
 
 
-def project(small: Report, large: Report | None, growth: float) -> Plan:
-    """`small` has demands. Without `large`, every grid is taken to grow with the work."""
+def project(small: Report, large: Report | None, growth: float, *, stores_grow: bool = False) -> Plan:
+    """`small` has demands. Without `large`, every grid that fills the card is taken to grow with the work.
+
+    stores_grow: the output grows as the work does, unlike a matrix product's.
+    """
     batches: dict[object, tuple[Batch, Source]] = {}
     streams: dict[object, set[int]] = defaultdict(set)
-    for ran, demands, planned, blocks, loop_growth in _pairs(small, large, growth):
-        key = ran.kernel, blocks, math.prod(ran.block)
+    for ran, demands, planned, blocks, loop_growth in _pairs(small, large, growth, stores_grow):
+        key, grid_growth = (ran.kernel, blocks, math.prod(ran.block)), blocks / math.prod(ran.grid)
         if key not in batches:
             stack = small.calls[ran.call].stack if ran.call < len(small.calls) else []
-            batches[key] = Batch(*key, ran.occupancy, demands["skew"]), Source(stack)
+            batches[key] = Batch(*key, ran.occupancy, _skew(ran, demands, loop_growth / grid_growth)), Source(stack)
         batch, source = batches[key]
         streams[key].add(planned.stream)
         batch.launches, batch.streams = batch.launches + 1, len(streams[key])
@@ -102,11 +108,21 @@ def project(small: Report, large: Report | None, growth: float) -> Plan:
             line = source.lines[profile.location]
             line.counters.update(profile.counters)
             for total in line.demand, batch.demand:
-                _add(total, once, blocks / math.prod(ran.grid))
+                _add(total, once, grid_growth)
                 _add(total, looped, loop_growth)
     chores = _chores(large.calls, 1) if large else _chores(small.calls, growth)
     sources = [source for _, source in [*batches.values(), *chores]]
     return Plan([batch for batch, _ in batches.values()], [chore for chore, _ in chores], sources)
+
+
+def _skew(ran: Launch, demands: Mapping[str, Any], lengthening: float) -> dict[str, float]:
+    """As each warp's loop grows, the block that draws the last ticket still adds up only the others' results."""
+    skew = dict(demands["skew"])
+    excess = skew["most_loads"] - skew["loads"]
+    loads_of_a_warp = 32 * ran.counters["global_load_requests"] / threads_of(ran)
+    if ran.counters["global_atomics"] and excess * loads_of_a_warp <= math.prod(ran.grid):
+        skew["most_loads"] = skew["loads"] + excess / lengthening
+    return skew
 
 
 def _add(total: Demand, more: Demand, times: float = 1) -> None:
@@ -115,7 +131,7 @@ def _add(total: Demand, more: Demand, times: float = 1) -> None:
 
 
 def _pairs(
-    small: Report, large: Report | None, growth: float
+    small: Report, large: Report | None, growth: float, stores_grow: bool
 ) -> Iterator[tuple[Launch, Mapping[str, Any], Launch, int, float]]:
     """For each launch at the large size: its like at the small size with its demands, itself, its blocks, and by how
     much its loops grow. Whatever the large call does, no work that really ran is left out."""
@@ -130,22 +146,38 @@ def _pairs(
         runs.sort(key=lambda run: -math.prod(run[0].grid))
         plans = [launch for launch in (large.launches if large else []) if launch.kernel == kernel]
         plans.sort(key=lambda launch: -math.prod(launch.grid))
+        minor_traffic = _MINOR_SHARE * traffic / max(len(runs), 1) / len(by_kernel)
         if not plans:
-            yield from ((ran, demands, ran, math.ceil(growth * math.prod(ran.grid)), growth) for ran, demands in runs)
+            for ran, demands in runs:
+                blocks = math.prod(ran.grid)
+                grows = blocks >= MULTIPROCESSORS or _traffic(ran) < minor_traffic
+                yield ran, demands, ran, math.ceil(growth * blocks) if grows else blocks, growth
+            continue
+        # The last run stands for all further launches, which need not be of one size.
+        piece_threads = max(fmean(map(threads_of, plans[min(len(runs), len(plans)) - 1 :])), 1)
         for index, planned in enumerate(plans):
             ran, demands = runs[min(index, len(runs) - 1)]
-            is_minor = _traffic(ran) * len(runs) * len(by_kernel) < _MINOR_SHARE * traffic
-            blocks = max(1, math.prod(planned.grid) * math.prod(planned.block) // math.prod(ran.block))
+            is_minor = _traffic(ran) < minor_traffic
+            blocks = max(1, threads_of(planned) // math.prod(ran.block))
             # Where one block did all the work, nothing shows that more would get it right.
             if not is_minor and math.prod(ran.grid) * demands["skew"]["loads"] < 1.5 * demands["skew"]["most_loads"]:
                 blocks = math.prod(ran.grid)
             is_fixed = is_minor and _sizes(ran) == _sizes(planned)  # such as the sum of a fixed number of parts
             share = 1 if is_fixed else growth * len(runs) / len(plans)
+            if not is_fixed and index >= len(runs) - 1:
+                share *= threads_of(planned) / piece_threads
+            # Nor does anything show that far fewer would, where a block's stores are in no loop that loads.
+            if stores_grow and 2 * blocks < share * math.prod(ran.grid) and _stores_once(demands, traffic / len(runs)):
+                blocks = math.ceil(share * math.prod(ran.grid))
             yield ran, demands, planned, blocks, max(share, blocks / math.prod(ran.grid))
 
 
 def _traffic(launch: Launch) -> int:
     return launch.counters["global_ideal_sectors"]
+
+
+def _stores_once(demands: Mapping[str, Any], traffic: float) -> bool:
+    return bool(sum(once.get("dram_writes", 0) for once in demands["once"]) >= _MINOR_SHARE * traffic)
 
 
 def _sizes(launch: Launch) -> list[int]:

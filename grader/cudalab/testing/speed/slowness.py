@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from cudalab.emulator import Cost, Location
 from cudalab.execution.session import Session
 from cudalab.reports.text import counted
-from cudalab.testing.speed.modelling import MULTIPROCESSORS, Timing, costs_on_card
-from cudalab.testing.speed.projection import Batch, Chore, Line, Source
+from cudalab.testing.speed.modelling import Timing, costs_on_card
+from cudalab.testing.speed.projection import MULTIPROCESSORS, Batch, Chore, Line, Source
 
 _MOST_REASONS = 3
 _LEAST_SHARE = 0.25  # of the largest loss, for another to be worth telling
