@@ -62,25 +62,30 @@ def launcher(student, steps):
         return Model(step, run)
 
     models = {"spmvByThreads": model("threads", 1), "spmvByWarps": model("warps", 32)}
-    return Launcher(student, "launchSpmv", models, steps.passed)
+    return Launcher(student.using(building_blocks=True), "launchSpmv", models, steps.passed)
+
+
+def launch(student, kernel, blocks, threads, arguments):
+    """The lesson is who takes which entries, so a library may add up a warp's sums."""
+    return student.using(building_blocks=True).launch(kernel, blocks, threads, **arguments)
 
 
 def test_threads(student, rng):
     for turn, (arguments, check) in enumerate(problems(rng)):
         block = [128, 50][turn % 2]
-        check(student.launch("spmvByThreads", arguments["rows"] // block + 1, block, **arguments))
+        check(launch(student, "spmvByThreads", arguments["rows"] // block + 1, block, arguments))
 
 
 def test_warps(student, rng):
     for turn, (arguments, check) in enumerate(problems(rng)):
         warps = [4, 1, 32, 3][turn % 4]
-        check(student.launch("spmvByWarps", arguments["rows"] // warps + 1, 32 * warps, **arguments))
+        check(launch(student, "spmvByWarps", arguments["rows"] // warps + 1, 32 * warps, arguments))
 
 
 def test_coalescing(emulated, steps, rng):
     rows, length = 16, 1024
     arguments, _ = exact_problem(rng, [length] * rows, np.tile(np.arange(length, dtype=np.int32), rows), length)
-    call = emulated.tolerant.launch("spmvByWarps", rows // 4, 128, **arguments)
+    call = launch(emulated.tolerant, "spmvByWarps", rows // 4, 128, arguments)
     least = 3 * rows * length / 8  # of columns, values and x
     sectors = call.counter("global_load_sectors")
     with counted(call, "warps", passed=steps.passed("warps"), attempted=sectors >= least):
@@ -110,10 +115,12 @@ def workload(rng, rows):
         on_cpu=lambda: {"y": row_sums(starts, values * x[columns])},
         fixed=["rowStart", "columns"],
         tolerance=0,
+        uneven=True,
     )
 
 
 def test_speed(speed, emulated, steps, rng):
     launcher(emulated, steps).wait_for_kernels(workload(rng, 256).arguments)
     size = speed.size(emulator=1 << 16, gpu=1 << 19, bytes_each=600)
-    speed.judge(workload, size, no_marks_ratio=3.5, full_size={"rows": 1 << 19, "entries": 31_201_318}, growth=8)
+    full_size = {"rows": 1 << 19, "entries": 31_201_318}
+    speed.judge(workload, size, no_marks_ratio=3.5, full_size=full_size, growth=8, building_blocks=True)

@@ -53,6 +53,7 @@ def graphs(rng):
 
 
 def test_pull(student, rng):
+    student = student.using(building_blocks=True)
     for turn, case in enumerate(graphs(rng)):
         vertices, block = len(case.distance), [128, 50][turn % 2]
         for level in case.some_levels():
@@ -62,6 +63,7 @@ def test_pull(student, rng):
 
 
 def test_push(student, rng):
+    student = student.using(building_blocks=True)
     for turn, case in enumerate(graphs(rng)):
         block = [128, 32, 256][turn % 3]
         for level in case.some_levels():
@@ -84,7 +86,7 @@ def search(student, steps, case):
     """A faulty kernel that it launches is not blamed twice, and its races need not spoil the result."""
     vertices = len(case.distance)
     arguments = case.arrays | {"distance": Out(vertices, np.int32), "vertices": vertices, "source": case.source}
-    call = student.using(transfers=True).tolerant.call("search", **arguments)
+    call = student.using(transfers=True, building_blocks=True).tolerant.call("search", **arguments)
     faulty = faulty_kernels(call, steps)
     findings = call.report.findings if call.report else []
     if findings and all(found.kind == "global-race" and found.details.get("kernel") in faulty for found in findings):

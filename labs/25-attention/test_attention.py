@@ -15,6 +15,7 @@ def totals_arguments(scores):
 
 
 def test_softmax(student, rng):
+    student = student.using(building_blocks=True)
     for turn, (queries, keys) in enumerate([(1, 1), (3, 2), (33, 70), (130, 9), (9, 301)]):
         # By query: plain scores, ones whose exponentials would overflow or vanish, ones far apart, and rising ones.
         scores = rng.normal(0, np.resize([3, 3, 3, 3, 60], queries), (keys, queries)) + np.resize(
@@ -31,7 +32,7 @@ def test_softmax(student, rng):
 
 def test_online(emulated, steps, rng):
     scores = rng.standard_normal((256, 64), np.float32)
-    call = emulated.tolerant.launch("softmaxTotals", 1, 64, **totals_arguments(scores))
+    call = emulated.using(building_blocks=True).tolerant.launch("softmaxTotals", 1, 64, **totals_arguments(scores))
     sectors, least = call.counter("global_load_sectors"), scores.nbytes / 32
     with counted(call, "softmax", passed=steps.passed("softmax"), attempted=sectors >= least):
         expect_at_most(call, sectors, 1.25 * least, "sectors loaded", "two-passes")
@@ -77,7 +78,8 @@ def problems(rng):
 
 def launch_attend(student, arguments):
     grid = (-(-arguments["queries"] // BLOCK), arguments["heads"])
-    return student.launch("attend", grid, BLOCK, **{name: arguments[name] for name in arguments if name != "heads"})
+    own = {name: arguments[name] for name in arguments if name != "heads"}
+    return student.using(building_blocks=True).launch("attend", grid, BLOCK, **own)
 
 
 def test_attend(student, rng):
@@ -109,14 +111,16 @@ def launcher(student, steps, heads):
         raise ValueError("the scores are in the student's own memory, which no model reaches")
 
     models = {"attend": Model("attend", run), "softmaxTotals": Model("softmax", unfused)}
-    return Launcher(student, "launchAttention", models, steps.passed)
+    return Launcher(student.using(building_blocks=True), "launchAttention", models, steps.passed)
 
 
 def test_launch(student, emulated, steps, rng):
     for arguments, check in problems(rng):
         heads = arguments["heads"]
         if not steps.passed("attend"):
-            rehearsal = emulated.using(dry_seconds=1e-3).tolerant.call("launchAttention", **arguments)
+            rehearsal = emulated.using(dry_seconds=1e-3, building_blocks=True).tolerant.call(
+                "launchAttention", **arguments
+            )
             heads = min((launch.grid[1] for launch in rehearsal.launches), default=0)
         launcher(student, steps, heads).expect(arguments, check)
 
@@ -152,4 +156,5 @@ def workload(rng, length):
 def test_speed(speed, emulated, steps, rng):
     launcher(emulated, steps, 0).wait_for_kernels(workload(rng, 128).arguments)
     size = speed.size(emulator=256, gpu=4096, bytes_each=16 * 8 * WIDTH)
-    speed.judge(workload, size, no_marks_ratio=5, full_size={"heads": 16, "queries": 4096, "keys": 4096})
+    full_size = {"heads": 16, "queries": 4096, "keys": 4096}
+    speed.judge(workload, size, no_marks_ratio=5, full_size=full_size, building_blocks=True)

@@ -40,6 +40,26 @@ def test_a_fixed_grid_loops_longer_and_a_sum_of_its_parts_stays_as_it_is():
     assert totals(project(small, large, 100)) == [(64, 1, 64, 1_000_000), (1, 1, 1, 64)]
 
 
+@pytest.mark.parametrize(("stored", "waits"), [(4000, 32_000), (0, 3_200_000)])
+def test_a_sum_of_parts_stays_as_it_is_however_many_a_fixed_grid_has_stored(stored, waits):
+    small = report(launch("parts", 64, 100_000), launch("last", 1, 32_000), dram_writes=stored)
+    large = report(launch("parts", 64, 10_000_000), launch("last", 1, 32_000))
+    assert [batch.demand["waits"] for batch in project(small, large, 100).batches] == [10_000_000, waits]
+
+
+@pytest.mark.parametrize(("blocks", "loads", "most_loads"), [(64, 2, 6), (256, 3, 19)])
+def test_uneven_pieces_even_out_only_where_each_warp_takes_more_of_them(blocks, loads, most_loads):
+    small = report(launch("rows", 64, 10_000), skew={"loads": 3, "most_loads": 19})
+    (batch,) = project(small, report(launch("rows", blocks, 40_000)), 4, uneven=True).batches
+    assert batch.skew == {"loads": loads, "most_loads": most_loads}
+
+
+def test_a_sum_of_a_part_for_each_multiprocessor_does_not_grow_with_the_work():
+    small = report(launch("parts", 108, 100_000), launch("last", 1, 108))
+    large = report(launch("parts", 132, 10_000_000), launch("last", 1, 132))
+    assert project(small, large, 100).batches[1].demand["waits"] == 108
+
+
 def test_more_launches_share_the_work():
     small, large = report(*[launch("piece", 4, 1024)] * 2), report(*[launch("piece", 4, 1024)] * 200)
     assert totals(project(small, large, 100)) == [(4, 200, 800, 204_800)]

@@ -23,8 +23,7 @@ def expect_covered(small: Call, large: Call, reaches: Mapping[str, float], bytes
         if refusal := refusal_of(launch):
             raise _wrong(large, refusal)
 
-    inputs = sum(array.values.nbytes for array in small.arguments.values() if _is_device_input(array))
-    needed = min(inputs, bytes_moved)
+    needed = min(input_bytes(small), bytes_moved)
     if needed <= _reach_of(small, reaches) and (reach := _reach_of(large, reaches)) < _LEAST_SHARE * growth * needed:
         launch = max(large.launches, key=threads_of)
         raise _wrong(
@@ -49,8 +48,9 @@ def _reads_results(call: Call) -> bool:
     return downloads or any(launch.host_visible_bytes for launch in call.launches)
 
 
-def _is_device_input(argument: object) -> bool:
-    return isinstance(argument, InOut) and argument.on != "host"
+def input_bytes(call: Call) -> int:
+    """Of its arrays that the device can read."""
+    return sum(each.values.nbytes for each in call.arguments.values() if isinstance(each, InOut) and each.on != "host")
 
 
 def _reach_of(call: Call, reaches: Mapping[str, float]) -> float:

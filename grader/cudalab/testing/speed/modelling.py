@@ -9,10 +9,11 @@ from cudalab.base import paths
 from cudalab.curriculum.prebuilt import read_prebuilt
 from cudalab.emulator import Cost, Device
 from cudalab.execution.submission import Submission
+from cudalab.results.failure import Failure
 from cudalab.testing.arguments import Staged, describe
 from cudalab.testing.outcome import Call
 from cudalab.testing.speed.ceilings import Peaks
-from cudalab.testing.speed.coverage import expect_covered
+from cudalab.testing.speed.coverage import expect_covered, input_bytes
 from cudalab.testing.speed.memo import kept
 from cudalab.testing.speed.projection import MULTIPROCESSORS, Chore, Plan, project
 from cudalab.testing.speed.workload import Workload
@@ -89,12 +90,19 @@ def on_modelled_card(student: Student) -> Student:
 def plan_of(student: Student, workload: Workload, scale: Scale) -> Plan:
     """Runs the workload, and checks its result."""
     call = student.using(demands=True).call(workload.function, **workload.arguments)
-    workload.check(call)
+    try:
+        workload.check(call)
+    except Failure as failure:
+        failure.hint = failure.hint or "The other steps try smaller inputs. What does your code do differently here?"
+        raise
     assert call.report
     growth = scale.growth_of(workload)
     if large := _dry_call(on_modelled_card(student), scale.apply(workload)) if scale.arguments else call:
         expect_covered(call, large, student.reaches, workload.bytes_moved, growth)
-    return project(call.report, large.report if large else None, growth, stores_grow=workload.bytes_moved > 0)
+    stores_grow = workload.bytes_moved > input_bytes(call)
+    return project(
+        call.report, large.report if large else None, growth, stores_grow=stores_grow, uneven=workload.uneven
+    )
 
 
 def _dry_call(dry: Student, workload: Workload) -> Call | None:

@@ -19,6 +19,7 @@ from cudalab.testing.shapes import threads_of
 Demand = dict[str, float]  # by the names in emulator/model/demand.hpp
 
 MULTIPROCESSORS = 132
+_DEVICE_GROWTH = 1.25  # from the emulator's 108 multiprocessors to those, with room for rounding
 _LOWEST_ADDRESS = 1 << 45
 _MINOR_SHARE = 0.2  # of the traffic, which all minor launches together stay below
 
@@ -89,10 +90,13 @@ class Plan:
         return {"batches": list(map(vars, self.batches)), "chores": list(map(vars, self.chores))}
 
 
-def project(small: Report, large: Report | None, growth: float, *, stores_grow: bool = False) -> Plan:
+def project(
+    small: Report, large: Report | None, growth: float, *, stores_grow: bool = False, uneven: bool = False
+) -> Plan:
     """`small` has demands. Without `large`, every grid that fills the card is taken to grow with the work.
 
-    stores_grow: the output grows as the work does, unlike a matrix product's.
+    stores_grow: the output grows as the work does, unlike a matrix product's or a histogram's.
+    uneven: the work is pieces of many lengths, and only their number grows.
     """
     batches: dict[object, tuple[Batch, Source]] = {}
     streams: dict[object, set[int]] = defaultdict(set)
@@ -100,7 +104,9 @@ def project(small: Report, large: Report | None, growth: float, *, stores_grow: 
         key, grid_growth = (ran.kernel, blocks, math.prod(ran.block)), blocks / math.prod(ran.grid)
         if key not in batches:
             stack = small.calls[ran.call].stack if ran.call < len(small.calls) else []
-            batches[key] = Batch(*key, ran.occupancy, _skew(ran, demands, loop_growth / grid_growth)), Source(stack)
+            lengthening = loop_growth / grid_growth
+            skew = _evened(demands["skew"], lengthening) if uneven else _skew(ran, demands, lengthening)
+            batches[key] = Batch(*key, ran.occupancy, skew), Source(stack)
         batch, source = batches[key]
         streams[key].add(planned.stream)
         batch.launches, batch.streams = batch.launches + 1, len(streams[key])
@@ -125,6 +131,12 @@ def _skew(ran: Launch, demands: Mapping[str, Any], lengthening: float) -> dict[s
     return skew
 
 
+def _evened(skew: Mapping[str, float], lengthening: float) -> dict[str, float]:
+    """As each warp takes more pieces, chance evens out their shares, and the longest piece gets no longer."""
+    evened = {name: 1 + (share - 1) / math.sqrt(lengthening) for name, share in skew.items()}
+    return evened | {"most_loads": evened["loads"] + (skew["most_loads"] - skew["loads"]) / lengthening}
+
+
 def _add(total: Demand, more: Demand, times: float = 1) -> None:
     for name, amount in more.items():
         total[name] = total.get(name, 0) + times * amount
@@ -140,7 +152,7 @@ def _pairs(
         alike = by_kernel[launch.kernel]
         if launch.lines or alike:  # only a report's first launches have lines
             alike.append((launch, demands) if launch.lines else alike[-1])
-    traffic = sum(map(_traffic, small.launches))
+    traffic, parts = sum(map(_traffic, small.launches)), _partial_results(small, large)
     for kernel, runs in by_kernel.items():
         # The largest go together, since a recursion may be deeper at the large size.
         runs.sort(key=lambda run: -math.prod(run[0].grid))
@@ -162,12 +174,14 @@ def _pairs(
             # Where one block did all the work, nothing shows that more would get it right.
             if not is_minor and math.prod(ran.grid) * demands["skew"]["loads"] < 1.5 * demands["skew"]["most_loads"]:
                 blocks = math.prod(ran.grid)
-            is_fixed = is_minor and _sizes(ran) == _sizes(planned)  # such as the sum of a fixed number of parts
+            # Such as the sum of a fixed number of parts.
+            is_fixed = _traffic(ran) < minor_traffic + parts / len(runs) and _stays(_sizes(ran), _sizes(planned))
             share = 1 if is_fixed else growth * len(runs) / len(plans)
             if not is_fixed and index >= len(runs) - 1:
                 share *= threads_of(planned) / piece_threads
             # Nor does anything show that far fewer would, where a block's stores are in no loop that loads.
-            if stores_grow and 2 * blocks < share * math.prod(ran.grid) and _stores_once(demands, traffic / len(runs)):
+            stores_once = _stored_once(demands) >= _MINOR_SHARE * traffic / len(runs)
+            if stores_grow and stores_once and 2 * blocks < share * math.prod(ran.grid):
                 blocks = math.ceil(share * math.prod(ran.grid))
             yield ran, demands, planned, blocks, max(share, blocks / math.prod(ran.grid))
 
@@ -176,8 +190,25 @@ def _traffic(launch: Launch) -> int:
     return launch.counters["global_ideal_sectors"]
 
 
-def _stores_once(demands: Mapping[str, Any], traffic: float) -> bool:
-    return bool(sum(once.get("dram_writes", 0) for once in demands["once"]) >= _MINOR_SHARE * traffic)
+def _stored_once(demands: Mapping[str, Any]) -> float:
+    return float(sum(once.get("dram_writes", 0) for once in demands["once"]))
+
+
+def _partial_results(small: Report, large: Report | None) -> float:
+    """The sectors that are stored, outside loops, by grids that stay as they are while their sizes grow."""
+    planned = {launch.kernel: launch for launch in (large.launches if large else [])}
+    return sum(
+        _stored_once(demands)
+        for ran, demands in zip(small.launches, small.demands, strict=True)
+        if (like := planned.get(ran.kernel)) and _stays(ran.grid, like.grid) and not _stays(_sizes(ran), _sizes(like))
+    )
+
+
+def _stays(sizes: list[int], planned: list[int]) -> bool:
+    """Whether none grows with the problem. One that follows the device grows a little."""
+    return len(sizes) == len(planned) and all(
+        size <= other <= _DEVICE_GROWTH * size for size, other in zip(sizes, planned, strict=True)
+    )
 
 
 def _sizes(launch: Launch) -> list[int]:

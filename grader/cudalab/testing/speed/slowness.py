@@ -117,7 +117,7 @@ class _Kernel:
         launches = sum(each.launches for each in self._theirs)
         repeats = batch.launches >= _CLEARLY * launches and threads >= their_threads
         if repeats or (self._bound == "launch overhead" and batch.launches > launches):
-            cost = "Each launch goes over all the data." if repeats else "Each does too little to pay for its start."
+            cost = "Each is at least as large." if repeats else "Each does too little to pay for its start."
             return f"{kernel} is launched {counted(batch.launches, 'time')}, where the reference has {launches}. {cost}"
         if self._bound == "block scheduling":
             return f"{shape}. Each has so little to do that they end faster than the device can start them. {theirs}"
@@ -154,7 +154,8 @@ class _Kernel:
         space = "shared" if demand.get("shared_passes", 0) >= demand.get("cache_passes", 0) else "global"
         what = (
             "shuffles"
-            if counters["shuffles"]
+            # A fragment's load counts as a shuffle too.
+            if counters["shuffles"] and not (demand.get("shared_passes") or demand.get("cache_passes"))
             else f"accesses {'local' if counters['local_requests'] else space} memory"
         )
         beside = self._beside("uses them {} as much", "shared_passes", "cache_passes", "shuffles", "shared_atomics")

@@ -31,6 +31,7 @@ class Workload:
     # On a GPU, each timed call gets the inputs cut up and joined anew, and must agree with the reference on them.
     fixed: Collection[str] = ()  # inputs that must stay whole, such as the offsets of rows
     tolerance: float = 0.01  # between two right results in floating point, as a share of the largest
+    uneven: bool = False  # is it pieces of many lengths, such as rows, of which a larger size only has more?
 
 
 MakeWorkload = Callable[[np.random.Generator, int], Workload]
