@@ -22,7 +22,10 @@ def skewed(rng, n):
 def passes(rng):
     """Each is an array of keys, and a shift."""
     for n, shift in (1, 0), (2, 4), (33, 0), (511, 8), (512, 28), (513, 12), (2000, 16):
-        yield wide(rng, n), shift
+        keys = wide(rng, n)
+        if n < TILE:  # an unstable pass must show as that, before it can mix real keys with the spare threads'
+            keys[digits_of(keys, shift) == DIGITS - 1] ^= np.uint32(1 << shift)
+        yield keys, shift
     yield wide(rng, 1537) | np.uint32(0xF << 20), 20  # every key has the same digit
     yield skewed(rng, 10_003), 24
 
