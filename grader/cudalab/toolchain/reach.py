@@ -2,10 +2,13 @@
 
 import math
 import re
+from bisect import bisect
 
 from cudalab.toolchain.ptx import functions_of, kernels_of
 
 _LOAD = re.compile(r"\sldu?((?:\.[\w:]+)+)\s")
+_LABEL = re.compile(r"(?<![\w$])([\w$]+):")
+_BRANCH = re.compile(r"\sbra(?:\.uni)?\s+([\w$]+)")
 _ELSEWHERE = re.compile(r"\.(?:param|shared|const|local)\b")
 _UNCOUNTED = re.compile(r"\s(?:call|brx|tex|tld4|suld|cp\.async|wmma\.load)[.\s]")
 
@@ -18,11 +21,18 @@ def reaches_of(ptx: str) -> dict[str, float]:
 
 def _reach_of(text: str) -> float:
     loads = [load for load in _LOAD.finditer(text) if not _ELSEWHERE.search(load[1])]
-    # To come round to a load again, a thread must take a branch from below it to above it.
-    branches = [(text.find(f"{jump[1]}:"), jump.start()) for jump in re.finditer(r"\sbra(?:\.uni)?\s+([\w$]+)", text)]
-    if _UNCOUNTED.search(text) or any(to < load.start() < origin for load in loads for to, origin in branches):
+    if _UNCOUNTED.search(text) or _repeats_any(text, [load.start() for load in loads]):
         return math.inf
     return sum(_bytes_of(load[1]) for load in loads)
+
+
+def _repeats_any(text: str, places: list[int]) -> bool:
+    """To come round to a place again, a thread must take a branch from below it to above it."""
+    # Inline assembly may repeat a label, and the first reaches furthest.
+    labels = {label[1]: label.start() for label in reversed(list(_LABEL.finditer(text)))}
+    return any(
+        bisect(places, labels.get(branch[1], 0)) < bisect(places, branch.start()) for branch in _BRANCH.finditer(text)
+    )
 
 
 def _bytes_of(modifiers: str) -> int:
