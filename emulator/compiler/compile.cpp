@@ -60,6 +60,15 @@ void reserveFor(Program& program, const std::vector<ir::Function>& functions) {
     program.operands.reserve(operands);
 }
 
+void markPauses(Program& program) {
+    if (std::ranges::all_of(program.sites, [](const Site& site) { return !site.contends() || site.accumulates(); }))
+        return;
+    for (Segment& segment : program.segments)
+        segment.mayPause = std::ranges::any_of(segment.instructions(), [&](const Instruction& instruction) {
+            return program.contendingSite(instruction) != nullptr;
+        });
+}
+
 }  // namespace
 
 std::vector<uint32_t> parameterOffsets(const ptx::Function& kernel) {
@@ -90,6 +99,7 @@ std::unique_ptr<Program> compile(const Linker& linker, const Linker::Symbol& ker
         program->hasLoops |= ir::orderBlocks(function);
         if (!debug) ir::foldCopies(function);
         ir::removeDeadOps(function);
+        ir::markObservers(function, *program);
         if (functions.empty()) ir::tracePointers(function, *program);
         ir::markGuesses(function, *program);
         if (debug) {
@@ -104,6 +114,7 @@ std::unique_ptr<Program> compile(const Linker& linker, const Linker::Symbol& ker
     tables.finish();
     reserveFor(*program, functions);
     for (const ir::Function& function : functions) append(*program, function);
+    if (!debug) markPauses(*program);
     return program;
 }
 

@@ -56,6 +56,7 @@ void removeIdleCopies(Function& function);  // of a register to itself
 bool orderBlocks(Function& function);  // drops unreachable ones; true if there is a loop
 void foldCopies(Function& function);
 void removeDeadOps(Function& function);
+void markObservers(const Function& function, Program& program);
 void tracePointers(const Function& kernel, Program& program);
 void markGuesses(const Function& function, Program& program);
 void mergeSharedAccesses(Function& function, Program& program);

@@ -124,6 +124,7 @@ void Lowering::access(Effect effect, Site site, const Operand& address, Values o
     site.machineBytes = effect == Effect::asyncStore ? 0 : site.bytes;  // those take another way into shared memory
     site.line = line_;
     site.inLibrary = inLibrary_;
+    site.expanded = expansionDepth_ != 0;
     tables_.program.sites.push_back(site);
     emit(effect, std::move(outputs), std::move(operands), tables_.program.sites.size() - 1);
 }

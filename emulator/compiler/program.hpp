@@ -89,6 +89,8 @@ struct Site {
     bool exchanges = false;  // an atomic whose result does not depend on the old value
     bool floating = false;   // of an atomic
     bool guess = false;      // a plain load that an atomic on the same address follows
+    bool expanded = false;   // a step of an instruction that a GPU does at once
+    bool observes = false;   // a load or an atomic whose result is used
     int32_t machineOffset = 0;
     int64_t offset = 0;
     uint32_t line = 0;
@@ -97,6 +99,10 @@ struct Site {
 
     [[nodiscard]] uint32_t rowBytes() const { return std::min<uint32_t>(elementBytes, 4); }
     [[nodiscard]] uint32_t rowCount() const { return bytes / rowBytes(); }
+    // The student's accesses that may meet another thread's without a race, so that only the result shows their order.
+    [[nodiscard]] bool contends() const { return (strong || guess) && !inLibrary && !expanded; }
+    // Nothing that comes between two of these can change what they do.
+    [[nodiscard]] bool accumulates() const { return access == Access::atomic && !observes && !exchanges; }
 };
 
 struct Edge {
@@ -116,6 +122,7 @@ struct Segment {
     uint32_t taken = noIndex;
     uint32_t weight = 0;
     bool plainBarrier = false;  // ends in __syncthreads()
+    bool mayPause = false;      // see engine/pauses.hpp
     // In a debug twin: the edges that go around this segment's wait and join up after it, and whether such an edge
     // starts here.
     bool bypassable = false;
@@ -204,6 +211,12 @@ struct Program {
     }
     [[nodiscard]] const Annotation& about(const Instruction& instruction) const {
         return annotations[&instruction - instructions.data()];
+    }
+    // The instruction's site if that contends, or else null.
+    [[nodiscard]] const Site* contendingSite(const Instruction& instruction) const {
+        const Effect effect = about(instruction).effect;
+        const bool accesses = effect == Effect::load || effect == Effect::store || effect == Effect::atomic;
+        return accesses && sites[instruction.mode].contends() ? &sites[instruction.mode] : nullptr;
     }
 };
 

@@ -35,6 +35,10 @@ std::vector<uint32_t> usesIn(const Function& function) {
     return uses;
 }
 
+bool isUsed(const Op& op, const std::vector<uint32_t>& uses) {
+    return std::ranges::any_of(op.outputs, [&](Value output) { return uses[output.index] != 0; });
+}
+
 // Even a load whose value is unused stays, since it may be out of bounds.
 bool isPure(const Op& op) { return op.about.effect == Effect::none || op.about.effect == Effect::localAddress; }
 
@@ -107,8 +111,7 @@ void removeDeadOps(Function& function) {
     for (auto block = function.blocks.rbegin(); block != function.blocks.rend(); ++block) {
         std::vector<Op> kept;
         for (auto op = block->ops.rbegin(); op != block->ops.rend(); ++op) {
-            if (!isPure(*op) ||
-                std::ranges::any_of(op->outputs, [&](Value output) { return uses[output.index] != 0; })) {
+            if (!isPure(*op) || isUsed(*op, uses)) {
                 kept.push_back(std::move(*op));
                 continue;
             }
@@ -117,6 +120,14 @@ void removeDeadOps(Function& function) {
         }
         block->ops.assign(std::move_iterator(kept.rbegin()), std::move_iterator(kept.rend()));
     }
+}
+
+void markObservers(const Function& function, Program& program) {
+    const std::vector<uint32_t> uses = usesIn(function);
+    for (const Block& block : function.blocks)
+        for (const Op& op : block.ops)
+            if (op.about.effect == Effect::load || op.about.effect == Effect::atomic)
+                program.sites[op.mode].observes = isUsed(op, uses);
 }
 
 }  // namespace cudalab::ir

@@ -107,6 +107,7 @@ struct SiteState {
     Counters counters;
     CacheSample sample;
     uint64_t atomics = 0;  // operations in L2
+    uint32_t blocksHeld = 0;
 };
 
 struct SegmentTally {

@@ -9,6 +9,7 @@
 #include "engine/barrier.hpp"
 #include "engine/meeting.hpp"
 #include "engine/memory_access.hpp"
+#include "engine/pauses.hpp"
 
 namespace cudalab {
 namespace {
@@ -128,6 +129,35 @@ bool spins(Core& core) {
     return same;
 }
 
+[[gnu::always_inline]] inline void countRun(Core& core, const Segment& segment, SegmentTally& tally, LaneMask lanes) {
+    ++tally.runs;
+    tally.lanes += std::popcount(lanes);
+    core.executed += segment.weight;
+}
+
+[[gnu::always_inline]] inline void execute(Core& core, const Instruction& instruction) {
+    core.follow(instruction);
+    instruction.run(core, instruction);
+}
+
+// Runs the body of the path's segment, or what a pause has left of it. Returns false if it pauses.
+[[gnu::noinline]] bool runUnlessPaused(Core& core, Path path, uint64_t rival) {
+    const Segment& segment = core.program.segments[path.segment];
+    WarpPauses& pauses = core.warp->pauses;
+    const Instruction* resumed = std::exchange(pauses.at, nullptr);
+    if (resumed == nullptr) countRun(core, segment, core.tallies[path.segment], path.lanes);
+    for (const Instruction* next = resumed != nullptr ? resumed : segment.first; next != segment.last; ++next) {
+        if (core.program.contendingSite(*next) != nullptr && pausesBefore(core, next->mode, next == resumed)) {
+            pauses.at = next;
+            pauses.rival = rival;
+            core.warp->paths.push_back(path);
+            return false;
+        }
+        execute(core, *next);
+    }
+    return true;
+}
+
 // Runs one path until it has to wait, or until `rival`, the rank of another that is ready, comes first.
 void runPath(Core& core, Path path, uint64_t rival, uint64_t deadline) {
     Warp& warp = *core.warp;
@@ -137,12 +167,11 @@ void runPath(Core& core, Path path, uint64_t rival, uint64_t deadline) {
         const uint32_t current = path.segment;
         const Segment& segment = segments[current];
         SegmentTally& tally = core.tallies[current];
-        ++tally.runs;
-        tally.lanes += std::popcount(path.lanes);
-        core.executed += segment.weight;
-        for (const Instruction* instruction = segment.first; instruction != segment.last; ++instruction) {
-            core.follow(*instruction);
-            instruction->run(core, *instruction);
+        if (segment.mayPause) [[unlikely]] {
+            if (!runUnlessPaused(core, path, rival)) return;
+        } else {
+            countRun(core, segment, tally, path.lanes);
+            for (const Instruction* next = segment.first; next != segment.last; ++next) execute(core, *next);
         }
         const Instruction& last = *segment.last;
         if (segment.exit == Effect::branch) {
@@ -195,13 +224,13 @@ void runWarp(Core& core, Warp& warp, uint64_t deadline) {
     core.enter(warp);
     std::vector<Path>& paths = warp.paths;
     // Mostly a warp is in one piece from one barrier to the next.
-    if (paths.size() == 1 && paths[0].state == Path::State::ready) {
-        const Path path = paths[0];
-        paths.clear();
-        runPath(core, path, UINT64_MAX, deadline);
+    if ((paths.size() == 1 && paths[0].state == Path::State::ready) || warp.pauses.at != nullptr) {
+        const Path path = paths.back();
+        paths.pop_back();
+        runPath(core, path, paths.empty() ? UINT64_MAX : warp.pauses.rival, deadline);
         if (paths.size() == 1 && paths[0].state == Path::State::atBarrier) return;
     }
-    while (!paths.empty()) {
+    while (!paths.empty() && warp.pauses.at == nullptr) {
         Path* best = nullptr;
         uint64_t rival = UINT64_MAX;
         bool yielded = false;
@@ -227,6 +256,7 @@ void runWarp(Core& core, Warp& warp, uint64_t deadline) {
         best->lanes = 0;
         std::erase_if(paths, [](const Path& other) { return other.lanes == 0; });
         runPath(core, path, rival, deadline);
+        if (warp.pauses.at != nullptr) return;
         // Recursion can go on for long with no loop in it.
         if (core.executed > deadline && !paths.empty() && paths.back().frame->depth > path.frame->depth)
             paths.back().state = Path::State::yielded;

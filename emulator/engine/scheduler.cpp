@@ -1,6 +1,7 @@
 #include "engine/scheduler.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/spec.hpp"
@@ -9,6 +10,7 @@
 #include "engine/buffers.hpp"
 #include "engine/interpreter.hpp"
 #include "engine/memory_access.hpp"
+#include "engine/pauses.hpp"
 #include "engine/scramble.hpp"
 
 namespace cudalab {
@@ -20,6 +22,7 @@ constexpr uint64_t mostIdlePolls = 1 << 21;
 constexpr uint64_t instructionsWorthOfReport = 10;
 // Blocks that wait mostly wait for lower ones. A few at once are enough to meet one that is only half done.
 constexpr size_t mostWaitingWhileScrambling = 4;
+constexpr size_t mostHeld = 16;
 
 // The lanes to blame for a launch that does not end: those that were last going round a loop.
 std::pair<Warp*, Path> culpritIn(Block& block) {
@@ -112,6 +115,7 @@ std::unique_ptr<Block> Scheduler::start(uint64_t index) {
         core_.enter(warp.paths[0]);
         openStackFrame(core_);
     }
+    if (core_.plan.polls) startPauses(core_, *block);
     return block;
 }
 
@@ -152,59 +156,91 @@ void Scheduler::checkLimits(Block& block) {
     throw Stop{Fault::timeout};
 }
 
-bool Scheduler::advance(Block& block) {
-    core_.block = &block;
-    const uint64_t sliceEnd = core_.executed + blockSlice;
+bool Scheduler::runRound(Block& block) {
     const bool scrambles = core_.plan.scrambles();
     const uint32_t warps = core_.plan.warpsPerBlock;
     const uint32_t turns = scrambles ? std::bit_ceil(warps) : warps;
-    const uint32_t key = scrambles ? turnKey(block.warps[0].firstThread) % turns : 0;
+    BlockPauses& pauses = block.pauses;
+    const uint32_t key = scrambles ? (turnKey(block.warps[0].firstThread) ^ truth(pauses.backwards)) % turns : 0;
+    for (uint32_t turn = std::exchange(pauses.turn, 0); turn < turns; ++turn) {
+        if ((turn ^ key) >= warps || block.warps[turn ^ key].live == 0) continue;
+        Warp& warp = block.warps[turn ^ key];
+        if (scrambles) core_.reporter.witness = warp.firstThread;
+        for (Path& path : warp.paths)
+            if (path.state == Path::State::yielded && warp.pauses.at == nullptr) path.state = Path::State::ready;
+        const uint64_t before = core_.executed;
+        runWarp(core_, warp, before + warpSlice);
+        warp.executed += core_.executed - before;
+        if (!pauses.held) continue;
+        pauses.turn = turn;
+        return true;
+    }
+    return pauses.warpsMayPause && endRoundOfPauses(block);
+}
+
+Scheduler::Outcome Scheduler::advance(Block& block) {
+    core_.block = &block;
+    const uint64_t sliceEnd = core_.executed + blockSlice;
     for (;;) {
         checkLimits(block);
         const uint64_t pollsBefore = core_.idlePolls;
-        for (uint32_t turn = 0; turn < turns; ++turn) {
-            if ((turn ^ key) >= warps || block.warps[turn ^ key].live == 0) continue;
-            Warp& warp = block.warps[turn ^ key];
-            if (scrambles) core_.reporter.witness = warp.firstThread;
-            for (Path& path : warp.paths)
-                if (path.state == Path::State::yielded) path.state = Path::State::ready;
-            const uint64_t before = core_.executed;
-            runWarp(core_, warp, before + warpSlice);
-            warp.executed += core_.executed - before;
+        if (runRound(block)) {
+            if (std::exchange(block.pauses.held, false)) return Outcome::held;
+            continue;
         }
-        if (block.liveWarps == 0) return true;
+        if (block.liveWarps == 0) return Outcome::finished;
         const auto allWait = [](const Warp& warp) {
             return std::ranges::all_of(warp.paths,
                                        [](const Path& path) { return path.state == Path::State::atBarrier; });
         };
-        if (std::ranges::all_of(block.warps, allWait)) releaseBarrier(core_);
-        if (core_.plan.communicates && (core_.idlePolls > pollsBefore || core_.executed > sliceEnd)) return false;
+        if (std::ranges::all_of(block.warps, allWait)) {
+            releaseBarrier(core_);
+            if (core_.plan.polls) restartWarpPauses(core_, block);
+        }
+        if (core_.plan.communicates && (core_.idlePolls > pollsBefore || core_.executed > sliceEnd))
+            return Outcome::waits;
     }
 }
 
+Scheduler::Outcome Scheduler::giveTurn(std::unique_ptr<Block> block, bool mayBeHeld) {
+    block->pauses.mayBeHeld = mayBeHeld && core_.plan.communicates && held_.size() < mostHeld;
+    const Outcome outcome = advance(*block);
+    justFinished_ = outcome == Outcome::finished;
+    if (outcome == Outcome::waits) {
+        waiting_.push_back(std::move(block));
+    } else if (outcome == Outcome::held) {
+        held_.push_back(std::move(block));
+    } else {
+        executedAtLastFinish_ = core_.executed + instructionsWorthOfReport * core_.reporter.occurrences();
+        core_.idlePolls = 0;
+        core_.instructionsOfWarps.take(*block, &Warp::executed);
+        core_.loadsOfWarps.take(*block, &Warp::globalLoads);
+        spare_.push_back(std::move(block));
+    }
+    return outcome;
+}
+
 void Scheduler::run(uint64_t firstBlock, uint64_t endBlock) {
-    std::deque<std::unique_ptr<Block>> waiting;
     UnstartedBlocks unstarted(firstBlock, endBlock);
     const bool scrambles = core_.plan.scrambles() && core_.plan.communicates;
     const auto next = [&] {
-        return scrambles && waiting.size() < mostWaitingWhileScrambling ? unstarted.scrambled() : unstarted.lowest();
+        return scrambles && waiting_.size() < mostWaitingWhileScrambling ? unstarted.scrambled() : unstarted.lowest();
     };
-    while (!unstarted.empty() || !waiting.empty()) {
-        // After a block has finished, the one that has waited longest gets its turn before a new one starts.
-        const bool admit = !unstarted.empty() && waiting.size() < mostResident_ &&
-                           (waiting.empty() || !std::exchange(justFinished_, false));
-        std::unique_ptr<Block> block = admit ? start(next()) : std::move(waiting.front());
-        if (!admit) waiting.pop_front();
-        justFinished_ = advance(*block);
-        if (justFinished_) {
-            executedAtLastFinish_ = core_.executed + instructionsWorthOfReport * core_.reporter.occurrences();
-            core_.idlePolls = 0;
-            core_.instructionsOfWarps.take(*block, &Warp::executed);
-            core_.loadsOfWarps.take(*block, &Warp::globalLoads);
-            spare_.push_back(std::move(block));
-        } else {
-            waiting.push_back(std::move(block));
+    while (!unstarted.empty() || !waiting_.empty() || !held_.empty()) {
+        const bool canStart = !unstarted.empty() && waiting_.size() + held_.size() < mostResident_;
+        if (!canStart && waiting_.empty()) {
+            // The block that has read the oldest value writes last.
+            for (auto held = std::exchange(held_, {}); auto& block : held | std::views::reverse)
+                giveTurn(std::move(block), true);
+            continue;
         }
+        // After a block has finished, the one that has waited longest gets its turn before a new one starts.
+        const bool admit = canStart && (waiting_.empty() || !justFinished_);
+        std::unique_ptr<Block> block = admit ? start(next()) : std::move(waiting_.front());
+        if (!admit) waiting_.pop_front();
+        if (giveTurn(std::move(block), true) != Outcome::waits) continue;
+        // It may be waiting for a held block. Those go on in their first order, in which they need wait the least.
+        for (auto& held : std::exchange(held_, {})) giveTurn(std::move(held), false);
     }
 }
 

@@ -18,10 +18,15 @@ public:
     void run(uint64_t firstBlock, uint64_t endBlock);
 
 private:
+    enum class Outcome : uint8_t { finished, waits, held };
+
     std::unique_ptr<Block> start(uint64_t index);
     std::unique_ptr<Block> build();
-    // Returns whether the block has finished.
-    bool advance(Block& block);
+    // Runs the block, and puts it where it then belongs.
+    Outcome giveTurn(std::unique_ptr<Block> block, bool mayBeHeld);
+    Outcome advance(Block& block);
+    // Gives each warp a turn, unless the block is held first. Returns whether a warp has paused.
+    bool runRound(Block& block);
     void checkLimits(Block& block);
 
     Core& core_;
@@ -30,6 +35,8 @@ private:
     uint64_t executedAtLastFinish_ = 0;
     uint64_t nextAudit_ = 0;
     bool justFinished_ = false;
+    std::deque<std::unique_ptr<Block>> waiting_;
+    std::vector<std::unique_ptr<Block>> held_;
     std::vector<std::unique_ptr<Block>> spare_;
 };
 

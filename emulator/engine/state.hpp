@@ -59,6 +59,23 @@ struct AsyncCopy {
     uint32_t studentLine = noIndex;
 };
 
+// See pauses.hpp.
+struct WarpPauses {
+    const Instruction* at = nullptr;  // where the warp's last path has paused
+    uint64_t rival = 0;               // of that path
+    const Site* latest = nullptr;     // the warp's last contending access since the last barrier
+    uint64_t sitesDone = 0;           // a bit for each site that it has paused at, modulo 64
+};
+
+struct BlockPauses {
+    const Site* latest = nullptr;  // the block's last contending access to global memory
+    bool warpsMayPause = false;
+    bool mayBeHeld = false;
+    bool held = false;
+    bool backwards = false;  // the warps take their turns in reverse
+    uint32_t turn = 0;       // at which it is held
+};
+
 struct Warp {
     std::array<Row, specialCount> special;
     Row committedGroups;
@@ -71,6 +88,7 @@ struct Warp {
     WarpClock clock;
     uint64_t polled = 0;  // a hash of what volatile and atomic reads saw in this trip round a loop
     uint64_t polledBefore = 0;
+    WarpPauses pauses;
     uint64_t executed = 0;
     uint64_t globalLoads = 0;
     LocalMemory local;
@@ -107,6 +125,7 @@ struct Block {
     std::optional<SharedRaceDetector> sharedRaces;
     std::array<CountedBarrier, 16> countedBarriers;
     BlockCache cache;
+    BlockPauses pauses;
 };
 
 }  // namespace cudalab
