@@ -76,7 +76,10 @@ bool RaceDetector::races(Stamp earlier, Access earlierAccess, const WarpAccess& 
     const bool bothWrite = earlierAccess == Access::write && site.access == Access::write;
     if (earlier.strong() && access.stamp.strong()) {
         // Volatile makes a flag safe to poll. It makes neither an update atomic, nor a warp run in lockstep.
-        const bool lockstep = kind_ == FindingKind::sharedRace && order_.distance(earlier, access.stamp + lane) == 1;
+        // Nor a block: an array that is no flag, in a kernel that waits for none, needs its barriers.
+        const bool isArray = !access.shape.uniform && !reporter_.scene.program.mayWaitForFlag;
+        const bool lockstep =
+            kind_ == FindingKind::sharedRace && (isArray || order_.distance(earlier, access.stamp + lane) == 1);
         if (anyAtomic || !site.isVolatile || !(bothWrite || lockstep)) return false;
     }
     // A debug twin cannot tell which plain reads are a guess that an atomic confirms.
@@ -97,21 +100,24 @@ void RaceDetector::report(Stamp earlier, Access earlierAccess, const WarpAccess&
             return oneLine ? "" : concat(" on line ", reporter_.lineNumber(stamp.line()));
         };
         const bool readModifyWrite = oneLine && access.shape.uniform;
+        const std::string_view hint =
+            earlierAccess == Access::atomic && access.site.access == Access::atomic
+                ? "An atomic of block scope takes turns only with its own block. Which blocks share this element?"
+                : raceHint(order_.distance(earlier, later), bothWrite, readModifyWrite, access.site.isVolatile);
         return Reporter::Report{
             concat(reporter_.thread(later.thread()), ' ', pastTense(access.site.access), ' ', element.text(), at(later),
                    ", and ", reporter_.thread(earlier.thread()), ' ', pastTense(earlierAccess),
                    bothWrite ? " a different value there" : " it", at(earlier), ". Nothing decides which comes first."),
-            std::string(raceHint(order_.distance(earlier, later), bothWrite, readModifyWrite, access.site.isVolatile)),
-            later.thread(), element};
+            std::string(hint), later.thread(), element};
     });
 }
 
 void RaceDetector::check(const WarpAccess& access) {
     if (access.shape.bytes >> granuleShift_ == 0) return;
-    if (access.site.access == Access::read)
-        checkRead(access);
-    else
-        checkUpdate(access);
+    if (access.site.access != Access::read) return checkUpdate(access);
+    // In thrust::unique a block reads the element before its tile, which can be overwritten only with itself.
+    if (access.site.inLibrary && access.shape.uniform && kind_ == FindingKind::globalRace) return;
+    checkRead(access);
 }
 
 void RaceDetector::checkRead(const WarpAccess& access) {
@@ -127,7 +133,17 @@ void RaceDetector::checkRead(const WarpAccess& access) {
     noteReads(access.shape, access.offset, access.stamp, access.block);
 }
 
+void RaceDetector::checkScope(const WarpAccess& access) {
+    forEachGranule(access.shape, tellingLanes(access.shape), access.offset, [&](uint32_t lane, uint32_t granule) {
+        const Stamp atomic = atomics_.get(granule);
+        if (atomic && order_.distance(atomic, access.stamp) == 3 &&
+            !order_.precedes(atomic, false, access.block, access.warp, lane))
+            report(atomic, Access::atomic, access, lane, granule);
+    });
+}
+
 void RaceDetector::checkUpdate(const WarpAccess& access) {
+    if (access.site.blockScope && kind_ == FindingKind::globalRace) checkScope(access);
     const bool isStore = access.site.access == Access::write;
     ShadowLayer& layer = isStore ? writes_ : atomics_;
     const bool clearOfReads = clearOf(reads_[0], access) && clearOf(reads_[1], access);

@@ -61,6 +61,7 @@ private:
     [[nodiscard]] bool clearOf(const ShadowLayer& layer, const WarpAccess& access) const;
     void checkRead(const WarpAccess& access);
     void checkUpdate(const WarpAccess& access);
+    void checkScope(const WarpAccess& access);
     void noteRead(uint32_t granule, Stamp stamp, const BlockClock& block);
     [[nodiscard]] bool races(Stamp earlier, Access earlierAccess, const WarpAccess& access, uint32_t lane) const;
     void report(Stamp earlier, Access earlierAccess, const WarpAccess& access, uint32_t lane, uint32_t granule) const;

@@ -104,10 +104,15 @@ bool Reporter::repeats(FindingKind kind, uint32_t line, uint32_t otherLine, uint
     return known->second.witness <= witness;
 }
 
+// In a library's own kernel, the student's line is the one that had it launched.
+const Location& Reporter::locationOf(uint32_t line) const {
+    const Line& own = scene.program.lines[line];
+    return own.isStudents() || scene.site.hostStack.empty() ? own.location : scene.site;
+}
+
 void Reporter::add(FindingKind kind, uint32_t line, uint32_t otherLine, uint64_t count, Report report) {
-    Finding finding{
-        kind, capitalised(std::move(report.message)), std::move(report.hint), {scene.program.lines[line].location}};
-    if (otherLine != noIndex) finding.locations.push_back(scene.program.lines[otherLine].location);
+    Finding finding{kind, capitalised(std::move(report.message)), std::move(report.hint), {locationOf(line)}};
+    if (otherLine != noIndex) finding.locations.push_back(locationOf(otherLine));
     std::ranges::move(report.moreLocations, std::back_inserter(finding.locations));
     finding.count = count;
     finding.details = {{"kernel", scene.kernel},

@@ -31,6 +31,7 @@ struct Scene {
     uint32_t blockShift = 0;
     uint32_t dynamicSharedBytes = 0;
     std::vector<Argument> arguments;
+    Location site;  // of the launch in host code
 };
 
 // An address as an element of the array that it was derived from.
@@ -81,6 +82,7 @@ private:
         ThreadId witness = 0;
     };
 
+    [[nodiscard]] const Location& locationOf(uint32_t line) const;
     bool repeats(FindingKind kind, uint32_t line, uint32_t otherLine, uint64_t count);
     void add(FindingKind kind, uint32_t line, uint32_t otherLine, uint64_t count, Report report);
     [[nodiscard]] Element globalElement(uint64_t address, uint32_t elementBytes) const;

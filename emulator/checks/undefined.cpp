@@ -52,8 +52,9 @@ void reportUndefinedUse(Reporter& reporter, const Origin& origin, LaneMask lanes
 
 namespace {
 
+// A row has one origin. That of the lowest lane is kept, since a later guard is the likeliest to let that lane through.
 void include(Taint& result, const Taint& input, LaneMask lanes) {
-    if (result.undefined == 0) result.origin = input.origin;
+    if (std::countr_zero(input.undefined & lanes) < std::countr_zero(result.undefined)) result.origin = input.origin;
     result.undefined |= input.undefined & lanes;
     result.computed |= input.computed & lanes;
 }

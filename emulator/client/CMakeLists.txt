@@ -11,7 +11,7 @@ foreach(target cudalab_client cudalab_client_per_thread)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
 # These define functions that the headers declare otherwise.
-set_source_files_properties(file_calls.cpp unimplemented.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-builtin)
+set_source_files_properties(file_calls.cpp host_heap.cpp unimplemented.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -fno-builtin)
 
 target_link_libraries(cudalab_client PRIVATE cudalab_client_per_thread ${CMAKE_DL_LIBS})
 # -Wl would split the path at a comma.

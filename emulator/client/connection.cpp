@@ -13,6 +13,7 @@
 #include <cstring>
 #include <thread>
 
+#include "client/host_heap.hpp"
 #include "client/page_faults.hpp"
 
 namespace cudalab::client {
@@ -198,8 +199,10 @@ Answer ask(const Caller& caller, const Request& request, Bytes tail, std::span<s
     return connection.exchange(lock, caller, request, tail, data, output);
 }
 
-cudaError_t askToCopy(const Caller& caller, const Copy& copy) {
+cudaError_t askToCopy(const Caller& caller, Copy copy) {
     if (thisThread().inHostFunction) return cudaErrorNotPermitted;
+    copy.toBlock = heapBlockAt(copy.to.address);
+    copy.fromBlock = heapBlockAt(copy.from.address);
     auto& connection = immortal<Connection>();
     Output output;
     Lock lock(connection.mutex);

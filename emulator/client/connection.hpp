@@ -32,7 +32,7 @@ protocol::Caller callerOf(const char* function);
 Answer ask(const protocol::Caller& caller, const protocol::Request& request, protocol::Bytes tail = {},
            std::span<std::byte> data = {});
 // A copy, with the bytes of its pageable side.
-cudaError_t askToCopy(const protocol::Caller& caller, const protocol::Copy& copy);
+cudaError_t askToCopy(const protocol::Caller& caller, protocol::Copy copy);
 
 // Leaves an error for cudaGetLastError.
 cudaError_t returned(cudaError_t error);

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <sstream>
 
 #include "client/capture.hpp"
 #include "client/operation.hpp"
@@ -77,6 +78,20 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
         callFor(text != nullptr && length > 0 ? &bus : nullptr, __func__, Attribute{cudaDevAttrPciBusId, device});
     if (error == cudaSuccess) std::snprintf(text, length, "0000:%02X:00.0", bus);
     return error;
+}
+
+cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
+    std::istringstream fields(text == nullptr ? "" : text);
+    unsigned first = 0;
+    unsigned second = 0;
+    char separator = 0;
+    if (!(fields >> std::hex >> first >> separator >> second >> separator)) return returned(cudaErrorInvalidValue);
+    const unsigned bus = separator == ':' ? second : first;  // domain:bus:device, or bus:device.function
+    for (int candidate = 0;; ++candidate) {
+        const Answer answer = call(__func__, Attribute{cudaDevAttrPciBusId, candidate});
+        if (!answer) return answer.error;
+        if (answer.values[0] == bus) return answerWith(device, __func__, candidate);
+    }
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* canAccess, int device, int peer) {

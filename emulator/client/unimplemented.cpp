@@ -11,7 +11,7 @@ int unimplemented(const char* function);
 X(__cudaGetProcAddress) X(__cudaRegisterUnifiedTable) X(cudaArrayGetMemoryRequirements) X(cudaArrayGetPlane)
 X(cudaArrayGetSparseProperties) X(cudaCreateSurfaceObject) X(cudaDestroyExternalMemory) X(cudaDestroyExternalSemaphore)
 X(cudaDestroySurfaceObject) X(cudaDevResourceGenerateDesc) X(cudaDevSmResourceSplit) X(cudaDevSmResourceSplitByCount)
-X(cudaDeviceDisablePeerAccess) X(cudaDeviceFlushGPUDirectRDMAWrites) X(cudaDeviceGetByPCIBusId)
+X(cudaDeviceDisablePeerAccess) X(cudaDeviceFlushGPUDirectRDMAWrites)
 X(cudaDeviceGetDevResource) X(cudaDeviceGetExecutionCtx) X(cudaDeviceGetGraphMemAttribute)
 X(cudaDeviceGetHostAtomicCapabilities) X(cudaDeviceGetNvSciSyncAttributes) X(cudaDeviceGetP2PAtomicCapabilities)
 X(cudaDeviceGetP2PAttribute) X(cudaDeviceGetTexture1DLinearMaxWidth) X(cudaDeviceRegisterAsyncNotification)

@@ -101,6 +101,7 @@ std::unique_ptr<Program> compile(const Linker& linker, const Linker::Symbol& ker
         ir::removeDeadOps(function);
         ir::markObservers(function, *program);
         if (functions.empty()) ir::tracePointers(function, *program);
+        program->mayWaitForFlag |= debug || ir::mayWaitForFlag(function, *program);
         ir::markGuesses(function, *program);
         if (debug) {
             ir::findBypasses(function);

@@ -58,6 +58,7 @@ void foldCopies(Function& function);
 void removeDeadOps(Function& function);
 void markObservers(const Function& function, Program& program);
 void tracePointers(const Function& kernel, Program& program);
+bool mayWaitForFlag(const Function& function, const Program& program);
 void markGuesses(const Function& function, Program& program);
 void mergeSharedAccesses(Function& function, Program& program);
 void joinCopies(Function& function);

@@ -135,6 +135,7 @@ void Lowering::atomic(const Statement& statement) {
     Site site = siteOf(statement, Access::atomic, 1);
     site.update = {isa::selectAtomic(statement, false), isa::selectAtomic(statement, true)};
     site.floating = ptx::isFloat(type);
+    site.blockScope = statement.has("cta");
     site.exchanges = statement.has("exch");
     tables_.program.addressesHost |= statement.has("sys");
     if (site.update[0] == nullptr || site.bytes > 8)

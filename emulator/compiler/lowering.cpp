@@ -90,6 +90,7 @@ void Lowering::body(const ptx::Function& function) {
                 throw Malformed(concat("the label ", statement.label, " stands twice"));
             finish({{.effect = Effect::jump, .issueSlots = 0, .line = line_}}, target);
             block_ = target;
+            if (statement.inlinedCall >= 0) followLine(statement.inlinedCall);
             continue;
         }
         if (expansionDepth_ == 0 && statement.line >= 0) {
@@ -100,7 +101,7 @@ void Lowering::body(const ptx::Function& function) {
     }
 }
 
-// A -G build inlines too, and does not say from where. The call is the student's line that came before.
+// A -G build inlines too, and says from where only at the start. The call is the student's line that came before.
 void Lowering::followLine(int32_t index) {
     line_ = tables_.line(symbol_, index);
     const std::vector<Line>& lines = tables_.program.lines;

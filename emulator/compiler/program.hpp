@@ -84,13 +84,14 @@ struct Site {
     bool isSigned = false;
     bool strong = false;  // volatile, relaxed, acquire or release
     bool isVolatile = false;
-    bool readOnly = false;   // a load of what no store of the kernel changes
-    bool inLibrary = false;  // in CUB, Thrust or cooperative groups, though perhaps inlined into the student's code
-    bool exchanges = false;  // an atomic whose result does not depend on the old value
-    bool floating = false;   // of an atomic
-    bool guess = false;      // a plain load that an atomic on the same address follows
-    bool expanded = false;   // a step of an instruction that a GPU does at once
-    bool observes = false;   // a load or an atomic whose result is used
+    bool readOnly = false;    // a load of what no store of the kernel changes
+    bool inLibrary = false;   // in CUB, Thrust or cooperative groups, though perhaps inlined into the student's code
+    bool exchanges = false;   // an atomic whose result does not depend on the old value
+    bool floating = false;    // of an atomic
+    bool blockScope = false;  // an atomic that is one only to the threads of its block
+    bool guess = false;       // a plain load that an atomic on the same address follows
+    bool expanded = false;    // a step of an instruction that a GPU does at once
+    bool observes = false;    // a load or an atomic whose result is used
     int32_t machineOffset = 0;
     int64_t offset = 0;
     uint32_t line = 0;
@@ -201,7 +202,8 @@ struct Program {
     uint32_t staticSharedBytes = 0;
     uint32_t dynamicSharedOffset = 0;
     bool hasLoops = false;
-    bool addressesHost = false;  // has a fence or an atomic of system scope
+    bool addressesHost = false;   // has a fence or an atomic of system scope
+    bool mayWaitForFlag = false;  // what an atomic or volatile read saw can decide a branch
     bool debug = false;
 
     // A wild address may hold any number.

@@ -1,4 +1,5 @@
-// Which pointers each access may go through. Reads of memory that no store can reach need no race check.
+// What the race check needs to know of each access, such as the pointers that it may go through: reads of memory that
+// no store can reach need no check.
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -55,6 +56,25 @@ void tracePointers(const Function& kernel, Program& program) {
                 if (accessesMemory(op))
                     program.sites[op.mode].provenance = of(op.inputs[1]) != 0 ? of(op.inputs[1]) : anyPointer;
             }
+}
+
+// A value that leaves the function may decide a branch elsewhere.
+bool mayWaitForFlag(const Function& function, const Program& program) {
+    std::vector<bool> polled(function.registers);
+    const auto isPolled = [&](Value value) { return value.isRegister() && polled[value.index]; };
+    for (bool changed = true; std::exchange(changed, false);)
+        for (const Block& block : function.blocks)
+            for (const Op& op : block.ops) {
+                const Effect effect = op.about.effect;
+                const bool takesPolled = std::ranges::any_of(op.inputs, isPolled);
+                if (takesPolled && effect >= Effect::branch && effect <= Effect::ret) return true;
+                if (!takesPolled && !(accessesMemory(op) && program.sites[op.mode].strong)) continue;
+                for (const Value output : op.outputs) {
+                    changed |= !polled[output.index];
+                    polled[output.index] = true;
+                }
+            }
+    return false;
 }
 
 // `old = *p; do { ... atomicCAS(p, old, ...) } while (...)` and `if (x > *p) atomicMax(p, x)` read a first guess,

@@ -15,8 +15,6 @@ constexpr uint64_t tooLong = 1ULL << 62;
 
 uint64_t cappedProduct(uint64_t a, uint64_t b) { return b != 0 && a > tooLong / b ? tooLong : a * b; }
 
-bool isEmpty(const Box& box) { return box.rowBytes == 0 || box.rows == 0 || box.slices == 0; }
-
 double secondsFor(uint64_t bytes, double bytesPerSecond) {
     return cost::copyLatency + static_cast<double>(bytes) / bytesPerSecond;
 }
@@ -118,6 +116,17 @@ void Runtime::checkDirection(const Copy& copy, const Side& to, const Side& from)
     log_.incidents.add(log_.count, {FindingKind::badCopy, std::move(message), hint, {site()}});
 }
 
+// A GPU's runtime cannot tell, so the copy goes ahead.
+void Runtime::checkHeapBlock(const Side& side, const HeapBlock& block, std::string_view role) {
+    if (block.offset >= block.size || side.extent <= block.size - block.offset) return;
+    log_.incidents.add(log_.count, {FindingKind::badCopy,
+                                    concat(message_.function, " covers ", counted(side.extent, "byte"),
+                                           block.offset == 0 ? "" : concat(" from byte ", block.offset), " of its ",
+                                           role, ", which is a host buffer of ", counted(block.size, "byte"), '.'),
+                                    "Do this call and the host's allocation compute their sizes in the same way?",
+                                    {site()}});
+}
+
 // Enters the side in the work's footprint, and keeps the host off it.
 void Runtime::cover(Work& work, const Side& side, const Box& box, Access access) {
     constexpr uint64_t mostRows = 256;  // of a taller box only the first count, since footprints are compared in pairs
@@ -159,7 +168,7 @@ void Runtime::handle(const Copy& request) {
         refuse(cudaErrorInvalidMemcpyDirection, FindingKind::badCopy,
                concat(message_.function, " was given a direction that it cannot copy in."),
                "On which side is the source, and on which the destination?");
-    if (isEmpty(request.box)) return;
+    if (request.box.empty()) return;
     if (skipsDry(request.box, {request.to.address, request.from.address})) return note("direction", "DtoD");
     const Side to = sideOf(request.to, request.box, "destination");
     const Side from = sideOf(request.from, request.box, "source");
@@ -169,6 +178,8 @@ void Runtime::handle(const Copy& request) {
                                           : !(to.onlyOnDevice() && from.onlyOnDevice());
     if (!captured() && (staged || waits)) drain();
     checkDirection(request, to, from);
+    checkHeapBlock(to, request.toBlock, "destination");
+    checkHeapBlock(from, request.fromBlock, "source");
 
     const uint64_t bytes = request.box.bytes();
     const bool pageable = to.pageable() || from.pageable();
@@ -248,7 +259,7 @@ void Runtime::handle(const Chunk& /*request*/) {
 
 void Runtime::handle(const Fill& request) {
     if (request.valueBytes != 1 && request.valueBytes != 2 && request.valueBytes != 4) throw Refused{};
-    if (isEmpty(request.box) || skipsDry(request.box, {request.to.address})) return;
+    if (request.box.empty() || skipsDry(request.box, {request.to.address})) return;
     const Side to = sideOf(request.to, request.box, "target");
     if (to.buffer == nullptr)
         refuse(cudaErrorInvalidValue, FindingKind::badCopy,

@@ -18,8 +18,8 @@ std::string_view actionOf(const Message& message) {
     const Request& request = message.request;
     if (isAnyOf<Allocate>(request)) return "alloc";
     if (isAnyOf<Free, FreeInStream>(request)) return "free";
-    if (isAnyOf<Copy>(request)) return "copy";
-    if (isAnyOf<Fill>(request)) return "memset";
+    if (const auto* copy = std::get_if<Copy>(&request)) return copy->box.empty() ? "other" : "copy";
+    if (const auto* fill = std::get_if<Fill>(&request)) return fill->box.empty() ? "other" : "memset";
     if (isAnyOf<LaunchKernel>(request)) return "launch";
     if (isAnyOf<RecordEvent>(request)) return "record";
     if (isAnyOf<ElapsedTime>(request)) return "elapsed";

@@ -168,6 +168,7 @@ private:
     // copy_calls.cpp
     Side sideOf(const protocol::Layout& layout, const protocol::Box& box, std::string_view role);
     void checkDirection(const protocol::Copy& copy, const Side& to, const Side& from);
+    void checkHeapBlock(const Side& side, const protocol::HeapBlock& block, std::string_view role);
     static void cover(Work& work, const Side& side, const protocol::Box& box, Access access);
     void stage(const protocol::Copy& copy, const Side& to, const Side& from);
     void moveChunk();

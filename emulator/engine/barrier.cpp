@@ -177,6 +177,7 @@ void arriveAtBarrier(Core& core, Path path) {
 }
 
 void releaseBarrier(Core& core) {
+    if (core.block->someExited) core.suspectBlock();
     if (!resumeTogether(core)) {
         std::vector<Waiter> waiters;
         forEachWaiter(core, [&](const Waiter& waiter) { waiters.push_back(waiter); });

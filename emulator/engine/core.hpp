@@ -164,6 +164,11 @@ struct Core : Lanes {
             followUndefined(reporter, instruction, program.about(instruction), lineOf(instruction), *this,
                             frame->taints.data());
     }
+    // Threads that a barrier or a mask counted on have exited. Only a twin can tell whether they went around it.
+    void suspectBlock() {
+        const uint64_t index = block->warps[0].firstThread >> plan.scene.blockShift;
+        if (index != 0) suspect = std::min(suspect, index);
+    }
     // Call before anything whose outcome depends on the order of blocks.
     void needOrder() const {
         if (plan.mode == Plan::Mode::speculative) throw Abandoned{};
@@ -174,8 +179,9 @@ struct Core : Lanes {
     Block* block = nullptr;
     Warp* warp = nullptr;
     Frame* frame = nullptr;
-    uint64_t executed = 0;   // warp instructions, and a like charge for slow calls
-    uint64_t idlePolls = 0;  // since an atomic or volatile write changed memory
+    uint64_t executed = 0;          // warp instructions, and a like charge for slow calls
+    uint64_t idlePolls = 0;         // since an atomic or volatile write changed memory
+    uint64_t suspect = UINT64_MAX;  // the lowest such block but the first
     bool communicated = false;
     Frame scratchFrame;
     std::vector<SiteState> sites;

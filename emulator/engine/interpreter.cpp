@@ -100,6 +100,7 @@ void exitThreads(Core& core, const Path& path) {
     for (Frame* frame = path.frame; frame->caller != nullptr; frame = frame->caller)
         leaveFrame(*core.warp, *frame, path.lanes);
     core.warp->live &= ~path.lanes;
+    core.block->someExited = true;
     if (core.warp->live == 0) --core.block->liveWarps;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <thread>
 #include <utility>
 
@@ -42,6 +43,7 @@ Scene sceneFor(const Program& program, const Kernel& kernel, const Launch& launc
     const auto blockShift =
         static_cast<uint32_t>(std::bit_width(std::max<uint64_t>(volume(launch.block), laneCount) - 1));
     Scene scene{program, memory, kernel.info.name, launch.grid, launch.block, blockShift, launch.dynamicSharedBytes};
+    scene.site = launch.site;
     for (size_t index = 0; index < kernel.parameterNames.size(); ++index) {
         const KernelInfo::Parameter& parameter = kernel.info.parameters[index];
         if (parameter.size != sizeof(uint64_t)) continue;
@@ -62,8 +64,9 @@ bool wantsTwin(Kernel& kernel, const Launch& launch) {
     return ++kernel.twinRuns[hash] <= 2;
 }
 
-// Runs the unoptimised kernel on the first and the last block, where edges are, and undoes what it wrote.
-std::vector<Finding> runTwin(Kernel& kernel, const Launch& launch, AddressSpace& memory, uint64_t gridWorkspace) {
+// Runs the unoptimised kernel on these blocks, and undoes what it wrote.
+std::vector<Finding> runTwin(Kernel& kernel, const Launch& launch, AddressSpace& memory, uint64_t gridWorkspace,
+                             const std::set<uint64_t>& blocks) {
     constexpr int64_t setUpInstructions = 20'000;
     constexpr uint64_t instructionsPerBlock = 1'000'000;
     const Scene scene = sceneFor(*kernel.twin, kernel, launch, memory);
@@ -72,8 +75,7 @@ std::vector<Finding> runTwin(Kernel& kernel, const Launch& launch, AddressSpace&
     plan.mode = Plan::Mode::twin;
     plan.journal = &journal;
     Core core(plan);
-    const uint64_t last = volume(launch.grid) - 1;
-    for (const uint64_t block : {uint64_t{0}, last}) {
+    for (const uint64_t block : blocks) {
         try {
             Scheduler(core, 1, instructionsPerBlock).run(block, block + 1);
         } catch (const Stop&) {
@@ -84,7 +86,7 @@ std::vector<Finding> runTwin(Kernel& kernel, const Launch& launch, AddressSpace&
             if (core.idlePolls != 0) break;
         }
         // What the last block does may depend on what all the others did.
-        if (last == 0 || core.communicated) break;
+        if (core.communicated) break;
     }
     journal.undo(core.footprint);
     kernel.twinAllowance -= static_cast<int64_t>(core.executed) + setUpInstructions;
@@ -177,7 +179,10 @@ LaunchResult run(Kernel& kernel, const Launch& launch, AddressSpace& memory) {
         throw Malformed("a launch has fewer arguments than its kernel");
     const GridWorkspace workspace(memory, launch.cooperative);
     std::vector<Finding> twinFindings;
-    if (wantsTwin(kernel, launch)) twinFindings = runTwin(kernel, launch, memory, workspace.address());
+    const uint64_t lastBlock = volume(launch.grid) - 1;
+    const bool hasTwin = wantsTwin(kernel, launch);
+    // The edges of the data are mostly in the first block and the last.
+    if (hasTwin) twinFindings = runTwin(kernel, launch, memory, workspace.address(), {0, lastBlock});
 
     const Scene scene = sceneFor(*kernel.program, kernel, launch, memory);
     Plan plan = planFor(scene, launch, workspace.address());
@@ -201,6 +206,14 @@ LaunchResult run(Kernel& kernel, const Launch& launch, AddressSpace& memory) {
     }
     Core& first = *cores[0];
     result.findings = combine(std::move(twinFindings), first.reporter.findings().list());
+    const uint64_t suspect = std::ranges::min_element(cores, {}, &Core::suspect)->get()->suspect;
+    if (hasTwin && suspect < lastBlock && result.findings.empty() && result.fault == Fault::none) {
+        // The launch has changed the data by now, so this run only confirms what that one gave cause to suspect.
+        result.findings = runTwin(kernel, launch, memory, workspace.address(), {suspect});
+        std::erase_if(result.findings, [](const Finding& finding) {
+            return finding.kind != FindingKind::barrierDivergence && finding.kind != FindingKind::warpMask;
+        });
+    }
     result.output = std::move(first.output);
     result.errorOutput = std::move(first.errorOutput);
     result.footprint = std::move(first.footprint);

@@ -63,6 +63,7 @@ void perform(Core& core, const Instruction& instruction, const Instruction& orig
     const Row masks = masksOf(core, instruction);
     for (LaneMask rest = core.active(); rest != 0;) {
         const LaneMask group = (masks[firstLane(rest)] & core.active()) | (rest & -rest);
+        if ((masks[firstLane(rest)] & core.warp->threads & ~core.warp->live) != 0) core.suspectBlock();
         const uint32_t now = core.block->clock.tick();
         core.warp->clock.met.join(now, group, core.warp->live);
         if (syncs) core.warp->clock.synced.join(now, group, core.warp->live);

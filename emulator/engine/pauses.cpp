@@ -10,9 +10,9 @@ namespace {
 constexpr uint64_t blocksWhoseWarpsPause = 16;
 constexpr uint32_t mostBlocksHeldAtASite = 4;
 
-// Whether warp or block `index` of `count` gives way between two accesses. A pause of the first or the last would do the
-// work of a missing barrier, since kernels leave the total to those. So they take part only where too few others could,
-// and only between a read and a write.
+// Whether warp or block `index` of `count` gives way between two accesses. A pause of the first or the last would do
+// the work of a missing barrier, since kernels leave the total to those. So they take part only where too few others
+// could, and only between a read and a write.
 bool givesWay(const Site* earlier, const Site& later, uint64_t index, uint64_t count) {
     if (earlier == nullptr || count == 1 || (earlier->accumulates() && later.accumulates())) return false;
     if (index != 0 && index != count - 1) return true;

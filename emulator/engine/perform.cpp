@@ -133,7 +133,12 @@ void acquireFrom(const Request& request) {
 
 void publishTo(const Request& request) {
     Core& core = request.core;
-    if (request.site.access == Access::write) core.idlePolls = 0;
+    if (request.site.access == Access::write) {
+        core.idlePolls = 0;
+        // CUB's blocks hand on a count with no fence, and then overwrite the input that went into it.
+        if (request.site.inLibrary && address::tagOf(request.address) == address::Tag::global)
+            core.order.fence(core.block->clock, core.warp->clock, core.active(), false);
+    }
     if (core.warp->clock.fenced != 0)
         forEachFlag(request, [&](uint64_t flag) { core.order.publish(core.warp->clock, flag); });
 }

@@ -86,6 +86,7 @@ std::unique_ptr<Block> Scheduler::start(uint64_t index) {
     const std::array<uint64_t, 3> position{index - row * grid[0], row == 0 ? 0 : row % grid[1],
                                            row == 0 ? 0 : row / grid[1]};
     block->liveWarps = block->warps.size();
+    block->someExited = false;
     block->clock = {};
     block->cycles = 0;
     block->cache.start(index);

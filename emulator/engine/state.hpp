@@ -117,6 +117,7 @@ struct CountedBarrier {
 struct Block {
     std::vector<Warp> warps;
     uint32_t liveWarps = 0;
+    bool someExited = false;
     BlockClock clock;
     uint64_t cycles = 0;  // what clock() reads
     std::vector<std::byte> shared;

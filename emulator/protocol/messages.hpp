@@ -20,12 +20,19 @@ struct Layout {
     uint64_t slicePitch = 0;
 };
 
+// Where an address lies in a block from the host's malloc or new.
+struct HeapBlock {
+    uint64_t offset = 0;
+    uint64_t size = 0;  // 0 if it is in none that is known
+};
+
 struct Box {
     uint64_t rowBytes = 0;
     uint64_t rows = 1;
     uint64_t slices = 1;
 
     [[nodiscard]] uint64_t bytes() const { return rowBytes * rows * slices; }
+    [[nodiscard]] bool empty() const { return rowBytes == 0 || rows == 0 || slices == 0; }
 
     // Calls visit(offset in the box, address, bytes) for each piece of a row in [first, first + count).
     template <class Visit>
@@ -141,6 +148,7 @@ struct Copy {  // Transfer. The first chunk of a download is then staged
     Box box;
     uint32_t direction;  // cudaMemcpyKind
     uint8_t async, toSymbol, fromSymbol;
+    HeapBlock toBlock, fromBlock;
 };
 struct Chunk {};  // the client has filled, or emptied, the staging memory
 struct Fill {

@@ -11,14 +11,17 @@ namespace cudalab::ptx {
 namespace {
 
 // The numbers are those of the DWARF 2 standard.
-enum Tag : uint8_t { arrayType = 0x01, pointerType = 0x0f, referenceType = 0x10, subrange = 0x21 };
+enum Tag : uint8_t { arrayType = 0x01, pointerType = 0x0f, referenceType = 0x10, inlinedCall = 0x1d, subrange = 0x21 };
 enum Attribute : uint8_t {
     location = 0x02,
     name = 0x03,
     byteSize = 0x0b,
+    lowAddress = 0x11,
     upperBound = 0x2f,
     count = 0x37,
-    type = 0x49
+    type = 0x49,
+    callFile = 0x58,
+    callLine = 0x59
 };
 enum Form : uint8_t {
     address = 0x01,
@@ -101,6 +104,8 @@ struct Entry {
     uint64_t count = 1;
     std::string_view depot;
     uint64_t offset = 0;
+    std::string_view firstLabel;
+    SourceLine call;
 };
 
 std::unordered_map<uint64_t, Abbreviation> abbreviationsIn(Section section) {
@@ -135,6 +140,7 @@ Entry readEntry(Section& info, const Abbreviation& abbreviation) {
             if (std::string text = info.text(); attribute == name) entry.name = std::move(text);
             continue;
         }
+        if (attribute == lowAddress) entry.firstLabel = info.symbols[info.position];
         const bool isVariable = form == sdata || form == udata || form == block;
         if (!isVariable && !sizes.contains(form)) throw Malformed("an unknown form of debug information");
         const uint64_t value = isVariable ? info.leb128() : info.fixed(sizes.at(form));
@@ -142,6 +148,8 @@ Entry readEntry(Section& info, const Abbreviation& abbreviation) {
             readBlock(info, value, attribute == location, entry);
         else if (attribute == type)
             entry.type = value;
+        else if (attribute == callFile || attribute == callLine)
+            (attribute == callFile ? entry.call.file : entry.call.line) = value;
         else if (attribute == byteSize)
             entry.bytes = value;
         else if (attribute == count || attribute == upperBound)
@@ -162,12 +170,27 @@ uint64_t sizeOf(const std::map<uint64_t, Entry>& entries, uint64_t type, int dep
     return bytes;
 }
 
+// An outer call's entry comes before those of the calls within it.
+void markInlinedCalls(const std::map<uint64_t, Entry>& entries, std::vector<Function>& functions) {
+    std::unordered_map<std::string_view, std::vector<SourceLine>> callsAt;
+    for (const auto& [position, entry] : entries)
+        if (entry.tag == inlinedCall && !entry.firstLabel.empty()) callsAt[entry.firstLabel].push_back(entry.call);
+    for (Function& function : functions)
+        for (Statement& statement : function.body) {
+            const auto calls = callsAt.find(statement.label);
+            if (calls == callsAt.end()) continue;
+            for (const SourceLine& call : calls->second) {
+                function.lines.push_back({call.file, call.line, statement.inlinedCall});
+                statement.inlinedCall = static_cast<int32_t>(function.lines.size() - 1);
+            }
+        }
+}
+
 }  // namespace
 
-std::map<std::string, std::vector<StackVariable>> stackVariables(std::string_view abbreviations,
-                                                                 std::string_view text) {
+void addDebugInfo(Module& module, std::string_view abbreviations, std::string_view text) {
     constexpr uint64_t headerBytes = 11;
-    if (text.find("__local_depot") == std::string_view::npos) return {};
+    if (text.empty()) return;
     std::map<uint64_t, Entry> entries;
     try {
         auto table = abbreviationsIn(Section(abbreviations));
@@ -177,13 +200,13 @@ std::map<std::string, std::vector<StackVariable>> stackVariables(std::string_vie
             if (const uint64_t code = info.leb128()) entries[position] = readEntry(info, table[code]);
         }
     } catch (const Malformed&) {
-        return {};
+        return;
     }
-    std::map<std::string, std::vector<StackVariable>> variables;
+    markInlinedCalls(entries, module.functions);
     for (const auto& [position, entry] : entries)
         if (!entry.depot.empty())
-            variables[std::string(entry.depot)].push_back({entry.name, entry.offset, sizeOf(entries, entry.type)});
-    return variables;
+            module.stackVariables[std::string(entry.depot)].push_back(
+                {entry.name, entry.offset, sizeOf(entries, entry.type)});
 }
 
 }  // namespace cudalab::ptx

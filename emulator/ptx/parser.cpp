@@ -22,7 +22,7 @@ public:
 
     Module module() && {
         while (!lexer_.at(Token::Kind::end)) directive();
-        module_.stackVariables = stackVariables(sections_[".debug_abbrev"], sections_[".debug_info"]);
+        addDebugInfo(module_, sections_[".debug_abbrev"], sections_[".debug_info"]);
         return std::move(module_);
     }
 

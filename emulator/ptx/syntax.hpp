@@ -54,6 +54,7 @@ struct Statement {
     std::vector<Operand> operands;
     std::optional<Operand> guard;  // @p or @!p
     int32_t line = -1;             // index into Function::lines
+    int32_t inlinedCall = -1;      // likewise, for a label of a -G build: the call whose inlined code starts here
 
     [[nodiscard]] bool has(std::string_view modifier) const;
     [[nodiscard]] std::vector<Type> types() const;  // the modifiers that are types, in order

@@ -212,7 +212,11 @@ SCENARIO(listsDevices) {
     for (int index = 0; index < devices; ++index) {
         cudaDeviceProp properties;
         size_t free = 0, total = 0;
-        cudaSetDevice(index);
+        char busId[16];
+        int onThatBus = -1;
+        cudaDeviceGetPCIBusId(busId, sizeof busId, index);
+        cudaDeviceGetByPCIBusId(&onThatBus, busId);
+        cudaSetDevice(onThatBus);
         cudaGetDeviceProperties(&properties, index);
         cudaMemGetInfo(&free, &total);
         std::printf(", %s %d %zu", properties.name, properties.multiProcessorCount, total >> 30);

@@ -29,6 +29,17 @@ TEST_F(Device, StreamsRaceOnlyOnTheSameBytes) {
     EXPECT_EQ(findings(), Kinds{FindingKind::globalRace});
 }
 
+TEST_F(Device, ACopyOrMemsetOfNoBytesIsTracedAsDoingNothing) {
+    runtime.report(false, false);
+    for (const uint64_t bytes : {0, 4}) {
+        ask(Copy{.to = {buffer, bytes}, .from = {buffer + 4, bytes}, .box = {bytes}, .direction = cudaMemcpyDefault});
+        ask(Fill{.to = {buffer, bytes}, .box = {bytes}, .valueBytes = 1});
+    }
+    std::vector<std::string_view> actions;
+    std::ranges::transform(runtime.report(false, false).calls.calls, std::back_inserter(actions), &CallRecord::action);
+    EXPECT_EQ(actions, (std::vector<std::string_view>{"other", "other", "copy", "memset"}));
+}
+
 TEST_F(Device, AnEventOrdersOnlyWhatCameBeforeIt) {
     store(buffer, first);
     ask(RecordEvent{first, event});

@@ -36,7 +36,17 @@ std::vector<Case> cases() {
     const std::string copyOut = "ld.shared.u32 %r2, [%st]; st.global.u32 [%ai], %r2;";
     const std::string storeFragment =
         "wmma.store.d.sync.aligned.row.m16n16k16.shared.f32 [%s], {%t, %t, %t, %t, %t, %t, %t, %t}, 16;";
+    const std::string writeVolatile = "st.volatile.shared.u32 [%st], %t;";
+    const std::string readOtherWarpsVolatile =
+        "xor.b32 %r1, %t, 32; mad.lo.u32 %r1, %r1, 4, %s; AGAIN: ld.volatile.shared.u32 %r2, [%r1];";
     return {
+        {"VolatileIsNoBarrier", 1, 64, "shared-race", writeVolatile + readOtherWarpsVolatile},
+        {"VolatileWithABarrier", 1, 64, "", writeVolatile + "bar.sync 0;" + readOtherWarpsVolatile},
+        {"EachLanePollsAFlagOfItsOwn", 1, 64, "",
+         "st.shared.u32 [%st], 99; bar.sync 0;" + writeVolatile + readOtherWarpsVolatile +
+             "setp.eq.u32 %p1, %r2, 99; @%p1 bra AGAIN;"},
+        {"BlockAtomicsOfTwoBlocks", 2, 64, "global-race", "atom.global.cta.add.u32 %r1, [%a], 1;"},
+        {"BlockAtomicsOnAWordEach", 2, 64, "", "mad.wide.u32 %d1, %blk, 4, %a; atom.global.cta.add.u32 %r1, [%d1], 1;"},
         {"LastElement", 4, 256, "", "st.global.u32 [%bi], %i;"},
         {"OnePastTheEnd", 4, 256, "out-of-bounds", "st.global.u32 [%bi+4], %i;"},
         {"OneBeforeTheStart", 1, 32, "out-of-bounds", "ld.global.u32 %r1, [%ai+-4];"},
@@ -130,6 +140,49 @@ TEST(Findings, NameTheThreadAndElementOnceWithACount) {
     EXPECT_EQ(result.findings[0].message, "Thread 232 of block 3 read a[1000], one element past the end of a.");
     EXPECT_EQ(result.findings[0].count, 24);
     EXPECT_EQ(result.fault, Fault::none);
+}
+
+TEST(Findings, AnUndefinedResultIsTracedToTheLaneThatStoresIt) {
+    const LaunchResult result =
+        Rig(kernelWith("st.global.u32 [%b], 0; ld.global.u32 %r1, [%bi]; ld.global.u32 %r2, [%bi+128];"
+                       "add.u32 %r3, %r1, %r2; setp.eq.u32 %p1, %t, 0; @%p1 st.global.u32 [%a], %r3;"))
+            .run(1, 32);
+    ASSERT_EQ(result.findings.size(), 1);
+    EXPECT_TRUE(result.findings[0].message.starts_with("Thread 0 of block 0 read b[32],"))
+        << result.findings[0].message;
+}
+
+constexpr const char* libraryFile = ".file 2 \"/toolkit/cub/agent.cuh\"\n";
+
+TEST(Findings, ALibrarysKernelIsBlamedOnTheLineThatLaunchedIt) {
+    std::string ptx = kernelWith("st.global.u32 [%bi+4], %i;", libraryFile);
+    Rig rig(ptx.replace(ptx.find(".loc 1"), 6, ".loc 2"));
+    rig.launch.site = {.hostStack = {0x1234}};
+    const LaunchResult result = rig.run(4, 256);
+    ASSERT_EQ(result.findings.size(), 1);
+    EXPECT_EQ(result.findings[0].locations, std::vector{rig.launch.site});
+}
+
+// As thrust::unique and remove_if do: a block reads its input, says so with no fence, and the next overwrites it.
+TEST(Findings, OnlyALibraryMayHandOnItsInputWithoutAFence) {
+    for (const auto& [place, kinds] : {std::pair{".loc 2 70 0\n", ""}, std::pair{"", "global-race"}}) {
+        Rig rig(kernelWith(concat(place,
+                                  "setp.ne.u32 %p1, %blk, 0; @%p1 bra WAIT; ld.global.u32 %r1, [%a+8];"
+                                  "st.relaxed.gpu.u32 [%a], %r1; ret;"
+                                  "WAIT: ld.relaxed.gpu.u32 %r1, [%a]; setp.eq.u32 %p1, %r1, 0; @%p1 bra WAIT;"
+                                  "st.global.u32 [%a+8], 7;"),
+                           libraryFile));
+        EXPECT_EQ(kindsOf(rig.run(2, 1)), kinds);
+    }
+}
+
+TEST(Findings, ALibraryMayReadOneElementOfAnotherBlockButNotARow) {
+    for (const auto& [read, kinds] : {std::pair{"[%a+124]", ""}, std::pair{"[%ai+-128]", "global-race"}}) {
+        Rig rig(kernelWith(concat(".loc 2 70 0\n setp.ne.u32 %p1, %blk, 0; @%p1 ld.global.u32 %r1, ", read,
+                                  "; st.global.u32 [%ai], %i;"),
+                           libraryFile));
+        EXPECT_EQ(kindsOf(rig.run(2, 32)), kinds);
+    }
 }
 
 TEST(Findings, EndlessRecursionOverflowsTheStack) {

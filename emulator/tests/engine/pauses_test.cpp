@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/lanes.hpp"
 #include "tests/engine/rig.hpp"
 
 namespace cudalab {
@@ -57,25 +58,31 @@ TEST(Pauses, AlsoAfterAHarmlessPairOrAcrossABarrier) {
 }
 
 TEST(Pauses, AlsoInSharedMemory) {
-    Rig rig(kernelWith("st.shared.u32 [%s], 0; bar.sync 0; and.b32 %r8, %t, 31; setp.eq.u32 %p1, %r8, 0;"
-                       "@%p1 atom.shared.add.u32 %r1, [%s], 0; add.u32 %r2, %r1, 1;"
-                       "@%p1 atom.shared.exch.b32 %r3, [%s], %r2;"
-                       "bar.sync 0; ld.shared.u32 %r1, [%s]; st.global.u32 [%bi], %r1;"));
+    Rig rig(
+        kernelWith("st.shared.u32 [%s], 0; bar.sync 0; and.b32 %r8, %t, 31; setp.eq.u32 %p1, %r8, 0;"
+                   "@%p1 atom.shared.add.u32 %r1, [%s], 0; add.u32 %r2, %r1, 1;"
+                   "@%p1 atom.shared.exch.b32 %r3, [%s], %r2;"
+                   "bar.sync 0; ld.shared.u32 %r1, [%s]; st.global.u32 [%bi], %r1;"));
     EXPECT_EQ(kindsOf(rig.run(1, 8 * laneCount)), "");
     EXPECT_LT(Rig::wordsOf(rig.b)[0], 8);
 }
 
 TEST(Pauses, TheLastToRaiseAMaximumIsNotTheLastToSaySo) {
-    for (const Grid grid : grids) {
-        const Outcome outcome = byLeaders("atom.global.add.u32 %r1, [%a], 1; atom.global.exch.b32 %r3, [%a+4], %r1;", grid);
-        EXPECT_LT(outcome.a[1], grid.leaders() - 1) << grid;
+    for (const Grid grid : {Grid{1, 32}, Grid{300, 1}, Grid{40, 8}}) {
+        const Outcome outcome = byLeaders(
+            "atom.global.max.u32 %r1, [%a], %r8; setp.gt.u32 %p1, %r8, %r1; @%p1 atom.global.exch.b32 %r3, [%a+4], "
+            "%r8;",
+            grid);
+        EXPECT_EQ(outcome.a[0], grid.leaders() - 1) << grid;
+        EXPECT_LT(outcome.a[1], outcome.a[0]) << grid;
     }
 }
 
 TEST(Pauses, ATicketThatIsReadBackIsNotUnique) {
     for (const Grid grid : {Grid{1, 4}, Grid{4, 1}, Grid{40, 8}}) {
         const std::vector<uint32_t> tickets =
-            byLeaders("red.global.add.u32 [%a], 1; ld.volatile.global.u32 %r1, [%a]; st.global.u32 [%d8], %r1;", grid).b;
+            byLeaders("red.global.add.u32 [%a], 1; ld.volatile.global.u32 %r1, [%a]; st.global.u32 [%d8], %r1;", grid)
+                .b;
         EXPECT_LT(std::set(tickets.begin(), tickets.end()).size(), tickets.size()) << grid;
     }
 }
@@ -83,7 +90,8 @@ TEST(Pauses, ATicketThatIsReadBackIsNotUnique) {
 TEST(Pauses, NoPauseStandsInForAMissingBarrier) {
     for (const Grid grid : {Grid{1, 8}, Grid{3, 1}, Grid{8, 1}, Grid{300, 1}}) {
         const std::vector<uint32_t> totals =
-            byLeaders("red.global.add.u32 [%a], 1; ld.volatile.global.u32 %r1, [%a]; st.global.u32 [%d8], %r1;", grid).b;
+            byLeaders("red.global.add.u32 [%a], 1; ld.volatile.global.u32 %r1, [%a]; st.global.u32 [%d8], %r1;", grid)
+                .b;
         EXPECT_LT(std::max(totals.front(), totals.back()), grid.leaders()) << grid;
     }
 }

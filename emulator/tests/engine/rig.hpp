@@ -68,7 +68,7 @@ public:
     Launch launch;
 
 private:
-    ModuleOptions options_;
+    ModuleOptions options_{.libraryFolders = {"/toolkit"}};
     Module module_;
 
 public:
