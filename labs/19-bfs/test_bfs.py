@@ -98,7 +98,7 @@ def search(student, steps, case):
             raise WaitsFor(*sorted(STEPS[name] for name in faulty)) from None
         raise
 
-    copies = [copy.details for copy in call.api_calls("copy") if "direction" in copy.details]  # not an empty one
+    copies = [copy.details for copy in call.api_calls("copy") if not copy.error]
     moved = sum(copy["bytes"] for copy in copies if copy["direction"] in ("HtoD", "DtoH") or copy.get("host_visible"))
     moved += sum(launch.host_visible_bytes for launch in call.launches)
     allowed = 256 + 64 * int(case.distance.max() + 1)

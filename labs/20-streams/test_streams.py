@@ -20,8 +20,8 @@ def trip(rng, n):
 
 
 def work_of(call, *actions):
-    """The calls that gave the device something to do, as an empty or a refused copy does not."""
-    return [api for api in call.api_calls(*actions) if not api.error and "stream" in api.details]
+    """The calls that gave the device something to do, as a refused one does not."""
+    return [api for api in call.api_calls(*actions) if not api.error]
 
 
 def test_pinned(emulated):
