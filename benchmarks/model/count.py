@@ -30,10 +30,15 @@ def emulated(lab: Lab, names: list[str]) -> Iterator[tuple[Student, dict[str, Pl
     ):
         make, options = speed_step(lab, "emulator")
         workload, scale = make(), Scale(options["full_size"], options.get("growth", 0))
-        calls = {name: replace(workload, function=exported_name(name, workload.function)) for name in names}
+
+        def plan(name: str) -> Plan:
+            function = exported_name(name, workload.function)
+            call = replace(workload, function=function)
+            return plan_of(student, call, scale, lambda factor: replace(make(factor), function=function))
+
         student = Student(submission)
         try:
-            plans = {name: plan_of(student, call, scale) for name, call in calls.items()}
+            plans = {name: plan(name) for name in names}
             for batch in (batch for plan in plans.values() for batch in plan.batches):
                 batch.kernel = re.sub(r"\w+_variant::", "", batch.kernel)
             yield student, plans

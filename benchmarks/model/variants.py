@@ -11,7 +11,6 @@ import runpy
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from inspect import signature
 from pathlib import Path
 from string import Template
@@ -61,15 +60,15 @@ def _members(family: str, vary: dict[str, list[int]] | None = None, **parts: Any
         yield "-".join(map(str, [family, *values])), Template(patch).substitute(dict(zip(vary, values, strict=True)))
 
 
-def speed_step(lab: Lab, backend: str) -> tuple[Callable[[], Workload], dict[str, Any]]:
-    """What makes the workload that the lab times on "gpu" or "emulator", and the step's options."""
+def speed_step(lab: Lab, backend: str) -> tuple[Callable[..., Workload], dict[str, Any]]:
+    """What makes the workload that the lab times on "gpu" or "emulator", or a multiple, and the step's options."""
     speed = MagicMock()
     speed.size = lambda **sizes: sizes[backend]
     fixtures = {"speed": speed, "rng": np.random.default_rng(0)}
     test = runpy.run_path(str(lab.tests))["test_speed"]
     test(*(fixtures.get(name, MagicMock()) for name in signature(test).parameters))
     (make, size), options = speed.judge.call_args
-    return partial(make, np.random.default_rng(0), size), options
+    return lambda factor=1: make(np.random.default_rng(0), factor * size), options
 
 
 def exported_name(variant: str, function: str) -> str:

@@ -114,7 +114,8 @@ class Speed:
     def _model(self, make: MakeWorkload, size: int, scale: Scale) -> tuple[Workload, Figures, list[Reason]]:
         """Every figure is the same on every machine."""
         small = make(self.rng, size)
-        workload, own = scale.apply(small), self._timing(plan_of(self.emulated, small, scale))
+        plan = plan_of(self.emulated, small, scale, lambda factor: make(self.rng, factor * size))
+        workload, own = scale.apply(small), self._timing(plan)
         if not (reference := self._solution_timing(self.submission.lab.file, make, size, scale)):
             raise self._no_reference()
         baseline = _if_it_works(lambda: self._solution_timing(_BASELINE, make, size, scale))
@@ -149,7 +150,8 @@ class Speed:
             if not (program := programs[name]):
                 return None
             with our_fault(name):
-                return plan_of(program, make(np.random.default_rng(0), size), scale)
+                rng = np.random.default_rng(0)
+                return plan_of(program, make(rng, size), scale, lambda factor: make(rng, factor * size))
 
         plan = solution_plan(self.submission, f"{name} {self._case(make, size)}", find)
         return self._timing(plan) if plan else None

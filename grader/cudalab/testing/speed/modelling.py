@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from cudalab.testing.arguments import Staged, describe
 from cudalab.testing.outcome import Call
 from cudalab.testing.speed.ceilings import Peaks
 from cudalab.testing.speed.coverage import expect_covered, input_bytes
+from cudalab.testing.speed.lengthening import enlargement
 from cudalab.testing.speed.memo import kept
 from cudalab.testing.speed.projection import MULTIPROCESSORS, Chore, Plan, project
 from cudalab.testing.speed.workload import Workload
@@ -71,6 +73,11 @@ class Scale:
     arguments: Mapping[str, int]  # those that differ, as on the card
     growth: float = 0  # of the work, if it is not that of their product
 
+    @property
+    def is_linear(self) -> bool:
+        """The work is in proportion to one argument."""
+        return len(self.arguments) == 1 and not self.growth
+
     def growth_of(self, workload: Workload) -> float:
         return self.growth or math.prod(size / workload.arguments[name] for name, size in self.arguments.items())
 
@@ -87,8 +94,10 @@ def on_modelled_card(student: Student) -> Student:
     return student.using(dry_seconds=0, dry_copies=True, devices=card).tolerant
 
 
-def plan_of(student: Student, workload: Workload, scale: Scale) -> Plan:
-    """Runs the workload, and checks its result."""
+def plan_of(
+    student: Student, workload: Workload, scale: Scale, enlarged: Callable[[int], Workload] | None = None
+) -> Plan:
+    """Runs the workload, and checks its result. `enlarged` makes it with so many times the size."""
     call = student.using(demands=True).call(workload.function, **workload.arguments)
     try:
         workload.check(call)
@@ -99,6 +108,9 @@ def plan_of(student: Student, workload: Workload, scale: Scale) -> Plan:
     growth = scale.growth_of(workload)
     if large := _dry_call(on_modelled_card(student), scale.apply(workload)) if scale.arguments else call:
         expect_covered(call, large, student.reaches, workload.bytes_moved, growth)
+        if enlarged and scale.is_linear and (factor := enlargement(call, large, workload.bytes_moved, growth)):
+            with suppress(Failure):  # the lab's limits were not set for this size
+                return plan_of(student, enlarged(factor), scale)
     stores_grow = workload.bytes_moved > input_bytes(call)
     return project(
         call.report, large.report if large else None, growth, stores_grow=stores_grow, uneven=workload.uneven
