@@ -1,9 +1,11 @@
 // The C library lets a program replace these four functions, and then uses the replacements itself.
 #include "client/host_heap.hpp"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <map>
 #include <mutex>
@@ -45,13 +47,18 @@ public:
     }
 
     void* add(void* block, size_t size) {
-        constexpr size_t mostBlocks = 1 << 14;  // which keeps a program of many small objects quick
+        if (block == nullptr || ignores(size)) return block;
         const std::lock_guard lock(mutex);
-        if (block != nullptr && sizes_.size() < mostBlocks) sizes_[reinterpret_cast<uintptr_t>(block)] = size;
+        if (!onlyLarge_ && (++added_ == mostSmallAdded || sizes_.size() == mostBlocks)) {
+            std::erase_if(sizes_, [](const auto& entry) { return entry.second < largeBytes; });
+            onlyLarge_ = true;
+        }
+        if (!ignores(size) && sizes_.size() < mostBlocks) sizes_[reinterpret_cast<uintptr_t>(block)] = size;
         return block;
     }
 
     void remove(void* block) {
+        if (ignores(malloc_usable_size(block))) return;
         const std::lock_guard lock(mutex);
         sizes_.erase(reinterpret_cast<uintptr_t>(block));
     }
@@ -66,6 +73,15 @@ public:
     std::mutex mutex;
 
 private:
+    // A program of many small objects would wait for the lock, and leave no room for the buffers that it copies.
+    static constexpr size_t mostBlocks = 1 << 14;
+    static constexpr size_t mostSmallAdded = 1 << 18;
+    static constexpr size_t largeBytes = 1024;
+
+    [[nodiscard]] bool ignores(size_t size) const { return size < largeBytes && onlyLarge_; }
+
+    std::atomic<bool> onlyLarge_ = false;
+    size_t added_ = 0;
     std::map<uint64_t, uint64_t, std::greater<>, Unrecorded<std::pair<const uint64_t, uint64_t>>> sizes_;
 };
 
