@@ -78,7 +78,7 @@ def test_courses(reader):
     reader.follow(manual.page("docs/courses.md"))
     assert "estimate" not in reader.printed["cudalab check vector-add --solution"], "it must pin this release"
     assert [folder.name for folder in (reader.home / "week-2" / "labs").iterdir()] == ["04-grid-stride"]
-    assert "hidden/test_vector_add.py" in zipfile.ZipFile(reader.home / "autograder.zip").namelist()
+    assert "hidden/vector-add/test_vector_add.py" in zipfile.ZipFile(reader.home / "autograder.zip").namelist()
 
 
 def test_the_guide_leads_from_an_exercise_to_a_gradebook(reader):
