@@ -164,10 +164,10 @@ struct Core : Lanes {
             followUndefined(reporter, instruction, program.about(instruction), lineOf(instruction), *this,
                             frame->taints.data());
     }
+    [[nodiscard]] uint64_t indexOf(const Block& of) const { return of.warps[0].firstThread >> plan.scene.blockShift; }
     // Threads that a barrier or a mask counted on have exited. Only a twin can tell whether they went around it.
     void suspectBlock() {
-        const uint64_t index = block->warps[0].firstThread >> plan.scene.blockShift;
-        if (index != 0) suspect = std::min(suspect, index);
+        if (const uint64_t index = indexOf(*block); index != 0) suspect = std::min(suspect, index);
     }
     // Call before anything whose outcome depends on the order of blocks.
     void needOrder() const {
@@ -181,7 +181,7 @@ struct Core : Lanes {
     Frame* frame = nullptr;
     uint64_t executed = 0;          // warp instructions, and a like charge for slow calls
     uint64_t idlePolls = 0;         // since an atomic or volatile write changed memory
-    uint64_t suspect = UINT64_MAX;  // the lowest such block but the first
+    uint64_t suspect = UINT64_MAX;  // the lowest block but the first that suspectBlock() has seen
     bool communicated = false;
     Frame scratchFrame;
     std::vector<SiteState> sites;

@@ -19,16 +19,12 @@ bool givesWay(const Site* earlier, const Site& later, uint64_t index, uint64_t c
     return count < 4 && earlier->observes && later.access != Access::read;
 }
 
-uint64_t indexOf(const Core& core, const Block& block) {
-    return block.warps[0].firstThread >> core.plan.scene.blockShift;
-}
-
 bool holdsBlock(Core& core, uint32_t site) {
     BlockPauses& pauses = core.block->pauses;
     uint32_t& blocksHeld = core.sites[site].blocksHeld;
     const Dim3& grid = core.plan.launch.grid;
     pauses.held = pauses.mayBeHeld && blocksHeld < mostBlocksHeldAtASite &&
-                  givesWay(pauses.latest, core.program.sites[site], indexOf(core, *core.block),
+                  givesWay(pauses.latest, core.program.sites[site], core.indexOf(*core.block),
                            uint64_t{grid[0]} * grid[1] * grid[2]);
     if (pauses.held) ++blocksHeld;
     return pauses.held;
@@ -49,13 +45,13 @@ bool pausesWarp(Core& core, uint32_t site) {
 
 void startPauses(const Core& core, Block& block) {
     block.pauses = {};
-    if (indexOf(core, block) >= blocksWhoseWarpsPause) return;
+    if (core.indexOf(block) >= blocksWhoseWarpsPause) return;
     for (Warp& warp : block.warps) warp.pauses = {};
     block.pauses.warpsMayPause = true;
 }
 
 void restartWarpPauses(const Core& core, Block& block) {
-    if (indexOf(core, block) >= blocksWhoseWarpsPause) return;
+    if (core.indexOf(block) >= blocksWhoseWarpsPause) return;
     for (Warp& warp : block.warps) warp.pauses.latest = nullptr;
     block.pauses.warpsMayPause = true;
     block.pauses.backwards = false;
