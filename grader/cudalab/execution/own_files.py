@@ -18,7 +18,7 @@ from cudalab.toolchain import CompileError
 _LARGEST_BYTES = 1 << 20
 _MOST_FILES = 200
 _MOST_LEVELS_UP = 2
-_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def")
+HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def")
 _SOURCES = (".cu", ".c", ".cc", ".cpp", ".cxx")
 # Any quoted name, since a macro may carry it to the #include.
 _NAME = re.compile(rb'"([^"\n\0]{1,1000}\.\w{1,3})"')
@@ -90,7 +90,7 @@ class OwnFiles:
         is_solution = any(self.source.resolve().is_relative_to(place) for place in solutions)
         if any(map(real.is_relative_to, solutions)):
             return "" if is_solution else "it is from the solutions"
-        if real.suffix.lower() not in _HEADERS + _SOURCES:
+        if real.suffix.lower() not in HEADER_ENDINGS + _SOURCES:
             return "it is not a header"
         if real.is_relative_to(self.boundary.resolve() if self.boundary else folder):
             return ""
@@ -99,7 +99,7 @@ class OwnFiles:
         relative = Path(os.path.relpath(file, self.source.parent))
         if real != Path(os.path.normpath(folder / relative)):
             return "it is a link that leads out of your folder"
-        if real.suffix.lower() not in _HEADERS or relative.parts.count("..") > _MOST_LEVELS_UP:
+        if real.suffix.lower() not in HEADER_ENDINGS or relative.parts.count("..") > _MOST_LEVELS_UP:
             return f"from outside your file's folder, only headers at most {_MOST_LEVELS_UP} levels up can be"
         if any(os.path.exists(above / self.lab.file) for above in real.parents if not folder.is_relative_to(above)):
             return "it belongs to another answer to this lab"

@@ -13,10 +13,11 @@ from cudalab.base.decoding import plain_source
 from cudalab.classroom.hand_in import HandIn
 from cudalab.classroom.intake.headers import Ambiguous, Headers, plain
 from cudalab.classroom.intake.listing import MOST_SOURCE_BYTES, File, latest
-from cudalab.classroom.intake.names import BACKUP, CLOSED_ARCHIVE, HEADER, has_words, letters, listed
+from cudalab.classroom.intake.names import BACKUP, CLOSED_ARCHIVE, has_words, letters, listed
 from cudalab.classroom.intake.tree import Refused
 from cudalab.curriculum.labs import Lab, bundled_labs, id_of, plain_name
 from cudalab.curriculum.regions import blank
+from cudalab.execution.own_files import HEADER_ENDINGS
 
 _MOST_CANDIDATES = 30
 _OTHER_ENDINGS = (".cpp", ".cc", ".c", ".cuda", ".cu.cu", ".txt")
@@ -71,7 +72,7 @@ class Chooser:
         own = (
             file
             for file in files
-            if (self._may_be_an_answer(file) or HEADER.search(file.name) or CLOSED_ARCHIVE.search(file.name))
+            if (self._may_be_an_answer(file) or _is_header(file) or CLOSED_ARCHIVE.search(file.name))
             and not self._is_named_after(self._graded_stems, file)
         )
         return fingerprint(*sorted(map(_content_digest, own)))
@@ -146,6 +147,10 @@ def _few(candidates: list[File]) -> list[File]:
     if len(candidates) > _MOST_CANDIDATES:
         raise Ambiguous(f"too many files could be meant: {listed([file.origin for file in candidates])}")
     return candidates
+
+
+def _is_header(file: File) -> bool:
+    return file.name.lower().endswith(HEADER_ENDINGS)
 
 
 def _content_digest(file: File) -> str:

@@ -7,7 +7,6 @@ from cudalab.classroom.sheets import folded
 ARCHIVE = re.compile(r"\.(zip|tgz|tbz2?|txz|tar|tar[-( \d)]*\.(gz|bz2|xz))$", re.I)
 CLOSED_ARCHIVE = re.compile(r"\.(rar|7z|zipx|zst|gz|bz2|xz)$", re.I)
 SOURCE = re.compile(r"\.(cu|cuh|cpp|cc|c|hpp|h)$", re.I)
-HEADER = re.compile(r"\.(cuh|h|hh|hpp|hxx|inc|inl)$", re.I)
 BACKUP = re.compile(r"(~|#|\.(bak|orig|old|save|backup|tmp|swp)[-.\d]*)$", re.I)
 _LITTER = re.compile(r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|.*[:\uf03a]Zone\.Identifier", re.I | re.S)
 _COPY_MARK = re.compile(r"( ?\(\d+\)|-\d+| \d+|( -)? copy( \d+| \(\d+\))?| \(copy\))(?=(\.\w+)+$)|\.txt$")
